@@ -13,4 +13,12 @@
   <name>Latchkey test kit</name>
   <description>Real Redis topologies and faults for tests</description>
 
+  <dependencies>
+    <!-- Only RedisExtension needs it, and its users bring their own. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,182 @@
+package io.latchkey.testkit;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A primary and its replicas, watched by Sentinels that know each other from the start. */
+final class SentinelTopology extends RedisTopology {
+    private static final String NAME = "mymaster";
+    private static final int QUORUM = 2;
+
+    /** After a split vote, Sentinels wait twice this long before they try again. */
+    private static final long FAILOVER_TIMEOUT_MILLIS = 3_000;
+
+    private volatile boolean watched;
+    private volatile int lastPrimaryIndex;
+
+    SentinelTopology(Settings settings) {
+        super(settings);
+    }
+
+    @Override
+    String uriWith(String userInfo) {
+        String addresses = sentinels().stream().map(RedisNode::toString).collect(joining(","));
+        return settings.scheme() + "-sentinel://" + userInfo + addresses + "#" + NAME;
+    }
+
+    @Override
+    void boot() {
+        RedisNode primary = primary();
+        startTogether(List.of(primary));
+        startTogether(replicas());
+        // Sentinels read a node's state at once, and then only every ten seconds.
+        Blocking.until("the replicas are in sync", this::areReplicasInSync);
+        sentinels().forEach(sentinel -> sentinel.server().configure(sentinelLines(sentinel, primary)));
+        startTogether(sentinels());
+        watched = true;
+    }
+
+    @Override
+    List<String> roleLines(RedisNode node) {
+        return Replication.configLines(node, primary());
+    }
+
+    @Override
+    RedisNode primaryOf(RedisNode node) {
+        if (watched) {
+            opinions().stream()
+                    .max(Comparator.comparingLong(Opinion::epoch))
+                    .ifPresent(newest -> lastPrimaryIndex = nodes().indexOf(newest.primary()));
+        }
+        return shardOf(node).get(lastPrimaryIndex);
+    }
+
+    @Override
+    void beginFailover(RedisNode primary, RedisNode candidate) {
+        RedisNode leader = sentinels().stream()
+                .filter(RedisNode::isRunning)
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("No Sentinel is running"));
+        // Refused while an earlier failover is being wound up, or until the leader has heard from a replica.
+        Blocking.until(leader + " starts a failover", () -> "OK".equals(leader.call("SENTINEL", "FAILOVER", NAME)));
+    }
+
+    @Override
+    boolean isAnnounced(RedisNode primary) {
+        return opinions().stream()
+                        .filter(opinion -> opinion.primary().equals(primary))
+                        .count()
+                >= QUORUM;
+    }
+
+    @Override
+    boolean settle() {
+        RedisNode primary = primary();
+        if (!sentinels().stream().allMatch(sentinel -> seesAllWell(sentinel, primary))) {
+            return false;
+        }
+        for (RedisNode replica : replicasOf(primary)) {
+            if (!Replication.follows(replica, primary)) {
+                Replication.follow(replica, primary);
+            }
+        }
+        return true;
+    }
+
+    private boolean seesAllWell(RedisNode sentinel, RedisNode primary) {
+        Map<String, String> watchedPrimary = fields(sentinel.probe("SENTINEL", "MASTER", NAME));
+        List<Map<String, String>> replicas = list(sentinel, "REPLICAS");
+        List<Map<String, String>> peers = list(sentinel, "SENTINELS");
+        return Integer.toString(primary.port()).equals(watchedPrimary.get("port"))
+                && isUp(watchedPrimary, "master")
+                && replicas.size() == nodes().size() - 1
+                && replicas.stream().allMatch(replica -> isUp(replica, "slave"))
+                && peers.size() == sentinels().size() - 1
+                && peers.stream()
+                        .noneMatch(peer -> peer.getOrDefault("flags", "").contains("s_down"))
+                && "0".equals(sentinel.probeInfo("sentinel").get("sentinel_tilt"));
+    }
+
+    private static boolean isUp(Map<String, String> node, String role) {
+        return role.equals(node.get("flags")) && !node.getOrDefault("runid", "").isEmpty();
+    }
+
+    private record Opinion(RedisNode primary, long epoch) {}
+
+    private List<Opinion> opinions() {
+        return sentinels().stream()
+                .filter(RedisNode::isRunning)
+                .flatMap(sentinel -> opinionOf(sentinel).stream())
+                .toList();
+    }
+
+    private Optional<Opinion> opinionOf(RedisNode sentinel) {
+        try {
+            // In this order, a failover between the two calls cannot pair the new epoch with the old primary.
+            String epoch = fields(sentinel.probe("SENTINEL", "MASTER", NAME)).getOrDefault("config-epoch", "0");
+            Object address = sentinel.probe("SENTINEL", "GET-MASTER-ADDR-BY-NAME", NAME);
+            return nodes().stream()
+                    .filter(node ->
+                            List.of(node.host(), Integer.toString(node.port())).equals(address))
+                    .findFirst()
+                    .map(node -> new Opinion(node, Long.parseLong(epoch)));
+        } catch (TestkitException unreachable) {
+            return Optional.empty();
+        }
+    }
+
+    private List<String> sentinelLines(RedisNode sentinel, RedisNode primary) {
+        List<String> lines = new ArrayList<>();
+        Collections.addAll(
+                lines,
+                "sentinel myid " + sentinel.id(),
+                "sentinel announce-ip " + sentinel.host(),
+                option("monitor", primary.host(), primary.port(), QUORUM),
+                option("down-after-milliseconds", settings.failureTimeout().toMillis()),
+                option("failover-timeout", FAILOVER_TIMEOUT_MILLIS),
+                option("parallel-syncs", nodes().size()),
+                option("auth-user", Settings.ADMIN),
+                option("auth-pass", Settings.ADMIN_PASSWORD));
+        replicasOf(primary).forEach(replica -> lines.add(option("known-replica", replica.host(), replica.port())));
+        sentinels().stream()
+                .filter(peer -> !peer.equals(sentinel))
+                .forEach(peer -> lines.add(option("known-sentinel", peer.host(), peer.port(), peer.id())));
+        if (settings.sentinelPassword() != null) {
+            lines.add("requirepass " + Settings.quote(settings.sentinelPassword()));
+        }
+        return lines;
+    }
+
+    private static String option(String name, Object... values) {
+        return "sentinel " + name + " " + NAME + " "
+                + Stream.of(values).map(String::valueOf).collect(joining(" "));
+    }
+
+    private static List<Map<String, String>> list(RedisNode sentinel, String what) {
+        return items(sentinel.probe("SENTINEL", what, NAME)).stream()
+                .map(SentinelTopology::fields)
+                .toList();
+    }
+
+    private static Map<String, String> fields(@Nullable Object reply) {
+        List<?> pairs = items(reply);
+        Map<String, String> fields = new HashMap<>();
+        for (int i = 0; i < pairs.size(); i += 2) {
+            fields.put(String.valueOf(pairs.get(i)), String.valueOf(pairs.get(i + 1)));
+        }
+        return fields;
+    }
+
+    private static List<?> items(@Nullable Object reply) {
+        return reply instanceof List<?> items ? items : List.of();
+    }
+}
