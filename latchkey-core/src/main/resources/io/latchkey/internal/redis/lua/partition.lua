@@ -1,0 +1,65 @@
+-- The header, the clock and the token counter. Times are microseconds. The header's keys:
+--   lease, partitions   the settings that all clients must share
+--   replid, epoch       the primary on which this state is whole, and the unique name of that spell
+--   generation          counts recoveries; members and holds of an earlier one are void
+--   now, time           the partition's clock, and the server's when it last moved
+--   token               the token counter
+--   version             the roster version
+--   joined, witnessed   the version of the last join, and the highest that an admitted member has reported
+--   admitted, heard     how many members are admitted, and when one was last heard
+--   sweep               when the next member could expire
+--   litter, reaping     see reaper.lua; absent when there is nothing to reap
+--   recovery            see recovery.lua; absent outside one
+local store = require('store')
+
+local partition = { header = false, time = 0, margin = 0, quiet = 0, expiry = 0 }
+
+local FORMAT = '1'
+
+function partition.new_header(lease, partitions, replid, epoch)
+  store.set('format', FORMAT)
+  return {
+    lease = lease, partitions = partitions, replid = replid, epoch = epoch, generation = 0,
+    now = 0, time = partition.time, token = 0,
+    version = 0, joined = 0, witnessed = 0, admitted = 0, heard = 0, sweep = 0,
+  }
+end
+
+function partition.use(header)
+  partition.header = header
+  partition.margin = math.floor(header.lease / 10)
+  partition.quiet = 3 * partition.margin
+  partition.expiry = header.lease + partition.margin
+end
+
+-- Reads the time and the header, if there is one. Returns a refusal if the format is not ours.
+function partition.load()
+  local format, packed = store.get('format'), store.get('header')
+  if format and format ~= FORMAT then return { 'refused', 'format', format } end
+  local time = redis.call('TIME')
+  partition.time = time[1] * 1000000 + time[2]
+  if packed then partition.use(cmsgpack.unpack(packed)) end
+end
+
+-- Returns this primary's replication id, or nil if INFO is not allowed here.
+function partition.replid()
+  local info = redis.pcall('INFO', 'replication')
+  local _, last = string.find(type(info) == 'string' and info or '', 'master_replid:', 1, true)
+  return last and info:sub(last + 1, last + 40)
+end
+
+-- Moves the clock on by at most the margin, so that a jump of the server's clock expires nobody who is still valid.
+function partition.advance()
+  local header = partition.header
+  local elapsed = math.max(0, math.min(partition.time - header.time, partition.margin))
+  header.now, header.time = header.now + elapsed, partition.time
+  -- The old primary may still be granting, by a clock that is ahead of this one.
+  if header.recovery then header.token = header.token + elapsed end
+end
+
+function partition.save()
+  store.set('header', cmsgpack.pack(partition.header))
+  store.commit()
+end
+
+return partition

@@ -1,0 +1,21 @@
+-- Frees the memory of void entries, a few fields at a time. Nothing waits for it: void entries are ignored anyway.
+-- header.litter asks for a pass over the hash; header.reaping is { cursor, due } while one is under way.
+local store, partition, record = require('store'), require('partition'), require('record')
+
+local reaper = {}
+
+local FIELDS_PER_STEP = 200
+local PAUSE = 20000
+local header = partition.header
+
+-- Returns the microseconds until the next step, if this call took one and there is more to do.
+function reaper.step()
+  if not header.reaping then header.litter, header.reaping = nil, { cursor = '0', due = header.now } end
+  if header.now < header.reaping.due then return nil end
+  local cursor, fields = store.scan(header.reaping.cursor, '[ls]:*', FIELDS_PER_STEP)
+  for _, field in ipairs(fields) do record.save(field, record.load(field)) end
+  header.reaping = cursor ~= '0' and { cursor = cursor, due = header.now + PAUSE } or nil
+  return (header.reaping or header.litter) and PAUSE
+end
+
+return reaper

@@ -1,0 +1,66 @@
+-- What a primary does when it may have lost writes. The keys of header.recovery:
+--   started             when, by the partition's clock
+--   epoch, version      those of the inherited state
+--   awaited             how many inherited members have not finished reporting
+--   early               whether it may still end as soon as they have
+--   used                whether the namespace is known not to be new
+local store, partition = require('store'), require('partition')
+local roster, membership = require('roster'), require('membership')
+
+local recovery = {}
+
+local header = partition.header
+
+local function ring_everyone()
+  for _, id in ipairs(roster.ids()) do store.ring(id, '') end
+end
+
+function recovery.start(replid, epoch)
+  local inherited, unfinished = #roster.ids(), header.recovery
+  header.recovery = {
+    started = header.now, epoch = header.epoch, version = header.version, awaited = inherited,
+    early = inherited > 0 and not unfinished,
+    used = inherited > 0 or (unfinished and unfinished.used) or false,
+  }
+  header.replid, header.epoch = replid, epoch
+  header.generation, header.admitted = header.generation + 1, 0
+  ring_everyone()
+end
+
+local function finish()
+  header.recovery = nil
+  header.sweep = header.now
+  ring_everyone()
+end
+
+function recovery.end_if_timed_out()
+  local state = header.recovery
+  if header.now - state.started < (state.used and partition.expiry or partition.quiet) then return end
+  membership.drop_if(function(member) return member.generation ~= header.generation or member.reporting end)
+  membership.write_off()
+  finish()
+end
+
+-- Takes the first batch of a report, and returns the member.
+function recovery.hear(id, intro)
+  local state = header.recovery
+  local vouches = intro.fresh and intro.epoch == state.epoch and intro.version <= state.version
+  state.early = state.early and vouches and roster.get(id) ~= false
+  local member = membership.enrol(id, intro)
+  member.reporting = true
+  header.admitted = header.admitted + 1
+  return member
+end
+
+-- Takes the last batch of a report, after its operations.
+function recovery.reported(member)
+  local state = header.recovery
+  member.reporting = nil
+  state.awaited = state.awaited - 1
+  if state.early and state.awaited == 0 then
+    header.version, header.litter = header.version + 1, true
+    finish()
+  end
+end
+
+return recovery

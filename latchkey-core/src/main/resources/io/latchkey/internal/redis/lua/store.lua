@@ -1,0 +1,70 @@
+-- The partition's hash, KEYS[1]. Writes and rings are held back until commit, because a script that fails keeps
+-- whatever it has written. An absent field reads as false.
+local store = {}
+
+local CLIENT_ID_LENGTH = 16
+local MOST_ARGUMENTS = 2000 -- unpack() has a limit
+local key, values, changed, rings = KEYS[1], {}, {}, {}
+
+function store.prefetch(fields)
+  local found = redis.call('HMGET', key, unpack(fields))
+  for i = 1, #fields do
+    if values[fields[i]] == nil then values[fields[i]] = found[i] end
+  end
+end
+
+function store.get(field)
+  if values[field] == nil then values[field] = redis.call('HGET', key, field) end
+  return values[field]
+end
+
+-- A value of false deletes the field.
+function store.set(field, value)
+  if values[field] ~= value then values[field], changed[field] = value, true end
+end
+
+-- Returns the next cursor, and the fields of this step.
+function store.scan(cursor, pattern, count)
+  local step, fields = redis.call('HSCAN', key, cursor, 'MATCH', pattern, 'COUNT', count), {}
+  for i = 1, #step[2], 2 do
+    local field = step[2][i]
+    if values[field] == nil then values[field] = step[2][i + 1] end
+    fields[#fields + 1] = field
+  end
+  return step[1], fields
+end
+
+function store.channel(member)
+  return key .. ':' .. member:sub(1, CLIENT_ID_LENGTH)
+end
+
+function store.ring(member, message)
+  rings[#rings + 1] = { member, message }
+end
+
+local function write(command, arguments)
+  for i = 1, #arguments, MOST_ARGUMENTS do
+    redis.call(command, key, unpack(arguments, i, math.min(i + MOST_ARGUMENTS - 1, #arguments)))
+  end
+end
+
+function store.commit()
+  -- Out of memory, Redis refuses a script only if its first write could grow memory. So one always deletes first.
+  local deleted, written = { '' }, {}
+  for field in pairs(changed) do
+    if values[field] then
+      written[#written + 1] = field
+      written[#written + 1] = values[field]
+    else
+      deleted[#deleted + 1] = field
+    end
+  end
+  write('HDEL', deleted)
+  write('HSET', written)
+  for i = 1, #rings do
+    -- A ring is only a hint, so a refused one must not fail the batch.
+    redis.pcall('PUBLISH', store.channel(rings[i][1]), rings[i][2])
+  end
+end
+
+return store
