@@ -3,7 +3,6 @@ package io.latchkey.testkit;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** Waiting and I/O, with failures turned into {@link TestkitException}. */
 final class Blocking {
@@ -12,7 +11,7 @@ final class Blocking {
 
     private static final long LONGEST_PAUSE_MILLIS = 50;
 
-    interface Call<T extends @Nullable Object> {
+    interface Call<T> {
         T get() throws IOException, InterruptedException;
     }
 
@@ -22,7 +21,7 @@ final class Blocking {
 
     private Blocking() {}
 
-    static <T extends @Nullable Object> T get(String what, Call<T> call) {
+    static <T> T get(String what, Call<T> call) {
         try {
             return call.get();
         } catch (IOException e) {

@@ -29,6 +29,8 @@ public final class FakeClock {
             set(file, Duration.ZERO);
         }
         Map<String, String> environment = preload();
+        // A shared jemalloc reads the clock as it starts, while libfaketime allocates: use the C library's malloc.
+        environment.merge("LD_PRELOAD", ":libc.so.6", String::concat);
         environment.put("FAKETIME_TIMESTAMP_FILE", file.toString());
         environment.put("FAKETIME_NO_CACHE", "1");
         return environment;
@@ -44,6 +46,14 @@ public final class FakeClock {
         Blocking.run("move a clock", () -> {
             Path draft = Files.writeString(file.resolveSibling("clock.new"), format(offset) + "\n");
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        });
+    }
+
+    /** Deletes what libfaketime leaves of a killed process, and would trip over when its id is used again. */
+    static void cleanUpAfter(long pid) {
+        Blocking.run("clean up after libfaketime", () -> {
+            Files.deleteIfExists(Path.of("/dev/shm/faketime_shm_" + pid));
+            Files.deleteIfExists(Path.of("/dev/shm/sem.faketime_sem_" + pid));
         });
     }
 

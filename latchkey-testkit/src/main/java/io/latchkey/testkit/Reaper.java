@@ -47,7 +47,9 @@ final class Reaper {
     synchronized void watch(Process process) {
         pids.add(Long.toString(process.pid()));
         publish();
-        process.onExit().thenRun(() -> forget(process));
+        process.onExit()
+                .thenRun(() -> FakeClock.cleanUpAfter(process.pid()))
+                .whenComplete((done, failure) -> forget(process));
     }
 
     private synchronized void forget(Process process) {

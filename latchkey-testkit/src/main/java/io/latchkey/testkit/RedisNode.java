@@ -269,11 +269,11 @@ public final class RedisNode {
         if (command.length == 0) {
             throw new IllegalArgumentException("The command is empty");
         }
-        return Blocking.get("run " + command[0] + " on " + this, () -> {
-            try (RespConnection connection = connect(timeout)) {
-                return connection.call(command);
-            }
-        });
+        try (RespConnection connection = connect(timeout)) {
+            return connection.call(command);
+        } catch (IOException e) {
+            throw new TestkitException("Could not run " + command[0] + " on " + this + ": " + e.getMessage(), e);
+        }
     }
 
     private RespConnection connect(Duration timeout) throws IOException {

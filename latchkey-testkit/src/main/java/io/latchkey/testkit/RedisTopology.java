@@ -1,8 +1,10 @@
 package io.latchkey.testkit;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /**
@@ -24,6 +26,7 @@ public abstract sealed class RedisTopology implements AutoCloseable
         permits ReplicatedTopology, SentinelTopology, ClusterTopology {
     private static final int CLUSTER_SHARDS = 3;
     private static final int SENTINELS = 3;
+    private static final Duration FAILOVER_LAPSE = Duration.ofSeconds(6);
 
     final Settings settings;
     private final List<List<RedisNode>> shards = new ArrayList<>();
@@ -133,7 +136,16 @@ public abstract sealed class RedisTopology implements AutoCloseable
                 .filter(RedisNode::isRunning)
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(primary + " has no running replica to fail over to"));
-        beginFailover(primary, candidate);
+        // A request can be refused, or lapse without notice, when it comes soon after another failover.
+        AtomicLong nextRequest = new AtomicLong(System.nanoTime());
+        Blocking.until(primary + " fails over", () -> {
+            boolean replaced = !primaryOf(primary).equals(primary);
+            if (!replaced && System.nanoTime() - nextRequest.get() >= 0) {
+                beginFailover(primary, candidate);
+                nextRequest.set(System.nanoTime() + FAILOVER_LAPSE.toNanos());
+            }
+            return replaced;
+        });
         return awaitNewPrimary(primary);
     }
 

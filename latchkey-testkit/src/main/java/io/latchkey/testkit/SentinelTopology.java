@@ -66,8 +66,7 @@ final class SentinelTopology extends RedisTopology {
                 .filter(RedisNode::isRunning)
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("No Sentinel is running"));
-        // Refused while an earlier failover is being wound up, or until the leader has heard from a replica.
-        Blocking.until(leader + " starts a failover", () -> "OK".equals(leader.call("SENTINEL", "FAILOVER", NAME)));
+        leader.call("SENTINEL", "FAILOVER", NAME);
     }
 
     @Override
@@ -97,17 +96,18 @@ final class SentinelTopology extends RedisTopology {
         List<Map<String, String>> replicas = list(sentinel, "REPLICAS");
         List<Map<String, String>> peers = list(sentinel, "SENTINELS");
         return Integer.toString(primary.port()).equals(watchedPrimary.get("port"))
-                && isUp(watchedPrimary, "master")
+                && "master".equals(watchedPrimary.get("flags"))
                 && replicas.size() == nodes().size() - 1
-                && replicas.stream().allMatch(replica -> isUp(replica, "slave"))
+                && replicas.stream().allMatch(SentinelTopology::isKnownAndUp)
                 && peers.size() == sentinels().size() - 1
                 && peers.stream()
                         .noneMatch(peer -> peer.getOrDefault("flags", "").contains("s_down"))
                 && "0".equals(sentinel.probeInfo("sentinel").get("sentinel_tilt"));
     }
 
-    private static boolean isUp(Map<String, String> node, String role) {
-        return role.equals(node.get("flags")) && !node.getOrDefault("runid", "").isEmpty();
+    private static boolean isKnownAndUp(Map<String, String> replica) {
+        return "slave".equals(replica.get("flags"))
+                && !replica.getOrDefault("runid", "").isEmpty();
     }
 
     private record Opinion(RedisNode primary, long epoch) {}

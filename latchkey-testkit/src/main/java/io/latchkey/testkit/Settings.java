@@ -54,6 +54,10 @@ record Settings(
                 "user " + ADMIN + " on >" + ADMIN_PASSWORD + " ~* &* +@all",
                 "masteruser " + ADMIN,
                 "masterauth " + ADMIN_PASSWORD));
+        if (adjustableClock) {
+            // A thread inside libfaketime at the moment of a fork would deadlock the child.
+            lines.add("jemalloc-bg-thread no");
+        }
         if (password != null) {
             lines.add("requirepass " + quote(password));
         }

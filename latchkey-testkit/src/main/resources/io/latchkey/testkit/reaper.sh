@@ -8,6 +8,7 @@ while read -r line; do
 done
 for pid in $pids; do
   kill -KILL "$pid"
+  rm -f "/dev/shm/faketime_shm_$pid" "/dev/shm/sem.faketime_sem_$pid"
 done
 # A dying server may still create a file.
 rm -rf "$1" || { sleep 1 && rm -rf "$1"; }
