@@ -2,6 +2,7 @@ package io.latchkey.testkit;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -74,6 +75,12 @@ final class ClusterTopology extends RedisTopology {
     @Override
     void beginFailover(RedisNode primary, RedisNode candidate) {
         candidate.call("CLUSTER", "FAILOVER");
+    }
+
+    /** Asked any sooner, a replica holds no election, while its primary pauses writes for seconds. */
+    @Override
+    Duration pauseBetweenElections() {
+        return Duration.ofMillis(4 * Math.max(settings.failureTimeout().toMillis(), 1_000));
     }
 
     @Override

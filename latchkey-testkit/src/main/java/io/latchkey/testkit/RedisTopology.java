@@ -3,6 +3,8 @@ package io.latchkey.testkit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -32,6 +34,7 @@ public abstract sealed class RedisTopology implements AutoCloseable
     private final List<List<RedisNode>> shards = new ArrayList<>();
     private final List<RedisNode> sentinels = new ArrayList<>();
     private final List<TcpProxy> proxies = new CopyOnWriteArrayList<>();
+    private final Map<RedisNode, Long> electableAtNanos = new ConcurrentHashMap<>();
 
     RedisTopology(Settings settings) {
         this.settings = settings;
@@ -137,7 +140,7 @@ public abstract sealed class RedisTopology implements AutoCloseable
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(primary + " has no running replica to fail over to"));
         // A request can be refused, or lapse without notice, when it comes soon after another failover.
-        AtomicLong nextRequest = new AtomicLong(System.nanoTime());
+        AtomicLong nextRequest = new AtomicLong(electableAtNanos.getOrDefault(candidate, System.nanoTime()));
         Blocking.until(primary + " fails over", () -> {
             boolean replaced = !primaryOf(primary).equals(primary);
             if (!replaced && System.nanoTime() - nextRequest.get() >= 0) {
@@ -158,7 +161,10 @@ public abstract sealed class RedisTopology implements AutoCloseable
             RedisNode primary = primaryOf(old);
             return !primary.equals(old) && Replication.isPrimary(primary) && isAnnounced(primary);
         });
-        return primaryOf(old);
+        RedisNode promoted = primaryOf(old);
+        electableAtNanos.put(
+                promoted, System.nanoTime() + pauseBetweenElections().toNanos());
+        return promoted;
     }
 
     /**
@@ -227,6 +233,11 @@ public abstract sealed class RedisTopology implements AutoCloseable
     abstract RedisNode primaryOf(RedisNode node);
 
     abstract void beginFailover(RedisNode primary, RedisNode candidate);
+
+    /** How long after its promotion a node cannot be promoted again. */
+    Duration pauseBetweenElections() {
+        return Duration.ZERO;
+    }
 
     /** Whether a client that looks for the primary now finds this one. */
     abstract boolean isAnnounced(RedisNode primary);

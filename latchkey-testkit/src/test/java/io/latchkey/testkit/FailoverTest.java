@@ -115,6 +115,19 @@ class FailoverTest {
     }
 
     @Test
+    void noPlannedClusterFailoverLapsesWhenTheyComeInARow() {
+        try (RedisTopology redis = RedisTopology.cluster().replicas(1).start()) {
+            RedisNode twicePromoted = redis.replicas().get(0);
+            for (int i = 0; i < 3; i++) {
+                redis.failover();
+                redis.awaitHealthy();
+            }
+            assertThat(redis.primary()).isSameAs(twicePromoted);
+            assertThat(twicePromoted.log()).doesNotContain("Manual failover timed out");
+        }
+    }
+
+    @Test
     void aSlotMovesKeyByKey() {
         try (RedisTopology redis = RedisTopology.cluster().password("secret").start()) {
             RedisNode source = redis.primary("{b}");
