@@ -207,6 +207,16 @@ public abstract sealed class RedisTopology implements AutoCloseable
         return target;
     }
 
+    /**
+     * Declares a Latchkey namespace of one partition in database 0 to be new, so that its first client does not wait to
+     * find that out. It has no effect once the namespace is in use, or after its primary has changed.
+     */
+    public final void initialize(String namespace) {
+        String key = "latchkey:" + namespace + ":locks";
+        RedisNode primary = primary(key);
+        primary.call("HSET", key, "fresh", primary.info("master_replid"));
+    }
+
     /** Starts a proxy to {@link #primary()}, which is closed with this topology. */
     public final TcpProxy proxy() {
         TcpProxy proxy = TcpProxy.to(primary());

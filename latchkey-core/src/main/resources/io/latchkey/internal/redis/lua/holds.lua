@@ -3,7 +3,7 @@
 --           token, age and thread describe its oldest lease; backlog and waiting count waiters that stay if refused
 --   want    { ticket or 0 for none yet, weight, whether it stays if refused, thread }
 --   result  how many wants were granted, each with the next token; or { 'silent' } if only members that have gone quiet
---           stand in the way; { 'revoked' }; { 'size', the stored size }
+--           stand in the way; { 'recovering' }; { 'revoked' }; { 'size', the stored size }
 local store, partition = require('store'), require('partition')
 local roster, record = require('roster'), require('record')
 
@@ -38,7 +38,7 @@ local function grant(mine, wants, size, entries, stamp)
     local want = wants[i]
     local ticket, weight = want[1] > 0 and want[1] or stamp, want[2]
     mine[TICKET], mine[WANT] = ticket, weight
-    if header.recovery then return 0 end
+    if header.recovery then return { 'recovering' } end
     local room, silent = room_for(mine, ticket, size, entries)
     if weight > room then return i == 1 and weight <= room + silent and { 'silent' } or i - 1 end
     header.token = header.token + 1

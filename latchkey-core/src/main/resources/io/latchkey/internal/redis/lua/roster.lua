@@ -5,7 +5,7 @@
 --   about               { label, host, pid, server time of joining }
 --   joining             the roster version that it waits to have witnessed; absent once admitted
 --   reporting           true while its report is unfinished
-local store, partition = require('store'), require('partition')
+local store = require('store')
 
 local roster = {}
 

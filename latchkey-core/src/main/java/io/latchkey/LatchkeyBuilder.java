@@ -1,0 +1,221 @@
+package io.latchkey;
+
+import static java.util.Objects.requireNonNull;
+
+import io.latchkey.internal.engine.Context;
+import io.latchkey.internal.engine.Events;
+import io.latchkey.internal.engine.Identity;
+import io.latchkey.internal.engine.Threads;
+import io.latchkey.internal.engine.Timing;
+import io.latchkey.internal.recipe.Client;
+import io.latchkey.internal.redis.Access;
+import io.latchkey.internal.redis.Deployment;
+import io.latchkey.internal.redis.Namespace;
+import io.latchkey.internal.redis.Uris;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SslOptions;
+import io.lettuce.core.resource.ClientResources;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a {@link Latchkey}. Only a URI is required. A bad value is an {@link IllegalArgumentException} at once.
+ * Not thread-safe.
+ */
+public final class LatchkeyBuilder {
+    private static final Duration SHORTEST_LEASE = Duration.ofSeconds(1);
+    private static final Duration LONGEST_LEASE = Duration.ofHours(1);
+    private static final int MOST_PARTITIONS = 64;
+    private static final int LONGEST_LABEL = 100;
+
+    private final List<RedisURI> seeds = new ArrayList<>();
+    private final List<LatchkeyListener> listeners = new ArrayList<>();
+    private @Nullable RedisURI sentinelLogin;
+    private @Nullable SslOptions sslOptions;
+    private @Nullable ClientResources resources;
+    private @Nullable Executor executor;
+    private String namespace = "default";
+    private Duration lease = Duration.ofSeconds(10);
+    private int partitions = 1;
+    private String label = "";
+    private boolean strict;
+    private boolean blindToFailover;
+    private boolean closeOnExit = true;
+
+    LatchkeyBuilder() {}
+
+    /**
+     * Adds a server to start from. Add several for a Cluster, which is found out by itself; the first gives the
+     * credentials, TLS mode and database for every node.
+     *
+     * @param uri {@code redis://[[user]:password@]host[:port][/database]}, or
+     *     {@code redis-sentinel://[[user]:password@]host:port,host:port[/database]#master}; {@code rediss} in place of
+     *     {@code redis} for TLS
+     */
+    public LatchkeyBuilder uri(String uri) {
+        return uri(Uris.parse(requireNonNull(uri, "The Redis URI is null")));
+    }
+
+    /** Like {@link #uri(String)}, for what only Lettuce's type can say, such as rotating credentials. */
+    public LatchkeyBuilder uri(RedisURI uri) {
+        seeds.add(requireNonNull(uri, "The Redis URI is null"));
+        return this;
+    }
+
+    /**
+     * Logs in to the Sentinels with these. The credentials in the URI are for the data nodes only.
+     *
+     * @param user null for the default user
+     */
+    public LatchkeyBuilder sentinelCredentials(@Nullable String user, char[] password) {
+        RedisURI.Builder login = RedisURI.Builder.redis("sentinel");
+        sentinelLogin = (user == null
+                        ? login.withPassword(password.clone())
+                        : login.withAuthentication(user, password.clone()))
+                .build();
+        return this;
+    }
+
+    /** Sets the trust and key material for TLS. The URI's scheme says whether TLS is used. */
+    public LatchkeyBuilder sslOptions(SslOptions sslOptions) {
+        this.sslOptions = requireNonNull(sslOptions);
+        return this;
+    }
+
+    /** Uses these Lettuce threads and resolvers, and never shuts them down. Whatever blocks them delays renewals. */
+    public LatchkeyBuilder clientResources(ClientResources resources) {
+        this.resources = requireNonNull(resources);
+        return this;
+    }
+
+    /**
+     * Completes futures and starts asynchronous work here, in place of the client's four callback threads. It must not
+     * run tasks on the calling thread.
+     */
+    public LatchkeyBuilder executor(Executor executor) {
+        this.executor = requireNonNull(executor);
+        return this;
+    }
+
+    /**
+     * Keeps these locks apart from other applications'. The default is {@code default}.
+     *
+     * @param namespace 1 to 64 of {@code A-Z a-z 0-9 . _ -}; letter case counts, surrounding spaces do not
+     */
+    public LatchkeyBuilder namespace(String namespace) {
+        String stripped = namespace.strip();
+        require(
+                stripped.matches("[\\w.-]{1,64}"),
+                "A namespace is 1 to 64 letters, digits, dots, hyphens or underscores");
+        this.namespace = stripped;
+        return this;
+    }
+
+    /**
+     * Sets how long leases outlast an outage or a pause, and so how long a dead holder blocks others. It should be longer
+     * than a failover takes. All clients of a namespace must agree. The default is 10 s.
+     *
+     * @param lease from 1 second to 1 hour
+     */
+    public LatchkeyBuilder lease(Duration lease) {
+        require(
+                lease.compareTo(SHORTEST_LEASE) >= 0 && lease.compareTo(LONGEST_LEASE) <= 0,
+                "The lease must be from 1 second to 1 hour, not " + lease
+                        + ". Locks are renewed, so it need not cover the work");
+        this.lease = lease.truncatedTo(ChronoUnit.MILLIS);
+        return this;
+    }
+
+    /**
+     * Spreads names over this many keys, and so over a Cluster's shards. Each costs two connections and a heartbeat. All
+     * clients of a namespace must agree. The default is 1.
+     *
+     * @param partitions from 1 to 64
+     */
+    public LatchkeyBuilder partitions(int partitions) {
+        require(
+                partitions >= 1 && partitions <= MOST_PARTITIONS,
+                "There must be from 1 to 64 partitions, not " + partitions);
+        this.partitions = partitions;
+        return this;
+    }
+
+    /**
+     * Names this client to operators, beside its host and pid.
+     *
+     * @param label at most 100 characters
+     */
+    public LatchkeyBuilder label(String label) {
+        require(label.length() <= LONGEST_LABEL, "A label is at most 100 characters");
+        this.label = label.strip();
+        return this;
+    }
+
+    /**
+     * If true, a client that finds Redis empty waits a whole lease before it takes the namespace for new, in place of
+     * three tenths of one. That protects a holder who is paused or cut off just when Redis loses everything. Set it on all
+     * clients or none. The default is false.
+     */
+    public LatchkeyBuilder strict(boolean strict) {
+        this.strict = strict;
+        return this;
+    }
+
+    /**
+     * If true, the client does without {@code INFO} in scripts, which some vendors deny. A failover or a restart from an
+     * old file then goes unnoticed, and <b>can give two holders</b>. The default is false.
+     */
+    public LatchkeyBuilder blindToFailover(boolean blindToFailover) {
+        this.blindToFailover = blindToFailover;
+        return this;
+    }
+
+    /**
+     * Sets whether a shutdown hook closes the client when the JVM exits. Turn it off if your own hooks need locks, and
+     * close the client after them. The default is true.
+     */
+    public LatchkeyBuilder closeOnExit(boolean closeOnExit) {
+        this.closeOnExit = closeOnExit;
+        return this;
+    }
+
+    /** Adds a listener. */
+    public LatchkeyBuilder listener(LatchkeyListener listener) {
+        listeners.add(requireNonNull(listener));
+        return this;
+    }
+
+    /**
+     * Blocks until the client is admitted: for milliseconds beside live clients, three tenths of the lease on first use
+     * or when all others have just died, and for as long as a recovery lasts.
+     *
+     * @throws UnavailableException if no seed can be reached, or admission takes more than 2.5 leases and 5 s
+     * @throws LatchkeyException if Redis refuses the login, a command or these settings, or the thread is interrupted
+     */
+    public Latchkey connect() {
+        return new Latchkey(Client.join(context(), closeOnExit));
+    }
+
+    private Context context() {
+        if (seeds.isEmpty()) {
+            throw new IllegalStateException("No Redis URI is set. Call uri(\"redis://host:6379\") first");
+        }
+        return new Context(
+                Deployment.discover(new Access(List.copyOf(seeds), sentinelLogin, sslOptions, resources)),
+                new Namespace(namespace, lease, partitions, blindToFailover),
+                new Timing(lease.toNanos()),
+                new Identity(label, strict),
+                new Threads(System::nanoTime, executor),
+                new Events(listeners));
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+}

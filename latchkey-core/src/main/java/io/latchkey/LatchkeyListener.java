@@ -1,0 +1,33 @@
+package io.latchkey;
+
+import java.time.Duration;
+
+/**
+ * Hears what a client does, for metrics and logs. Calls come one at a time, shortly after the fact, on a thread of their
+ * own. A listener that throws is logged; one that falls 100,000 events behind misses some. So a holder that must stop when
+ * its lease is lost uses {@link Lease#onLost}, not this.
+ *
+ * <p>A multi-lock gives an event per name, and a re-entry gives none.
+ */
+public interface LatchkeyListener {
+    /** A lease was granted. */
+    default void acquired(Kind kind, String name, Duration waited) {}
+
+    /** An attempt ended because someone else held the name. */
+    default void busy(Kind kind, String name, Duration waited) {}
+
+    /** An attempt ended with an {@link UnavailableException}. */
+    default void unavailable(Kind kind, String name, Duration waited) {}
+
+    /** A valid lease was closed. */
+    default void released(Kind kind, String name, Duration held) {}
+
+    /** A lease ended before it was closed. */
+    default void lost(Kind kind, String name, Duration held) {}
+
+    /** This client found the partition in recovery: nothing is granted until it ends. */
+    default void recoveryStarted(int partition) {}
+
+    /** This client found that grants have resumed. */
+    default void recoveryEnded(int partition, Duration took) {}
+}

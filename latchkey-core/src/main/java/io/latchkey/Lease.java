@@ -1,0 +1,59 @@
+package io.latchkey;
+
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hold on a lock. While it is valid, no conflicting lease is valid anywhere. It is renewed for as long as its client
+ * lives, and it belongs to this handle, not to a thread: any thread may use or close it.
+ *
+ * <p>A process can be paused between checking its lease and acting on it. Where that matters, pass {@link #token()} to
+ * the resource, and have the resource refuse tokens lower than one it has seen.
+ *
+ * <p>Not to be implemented outside Latchkey, which may add methods.
+ */
+public interface Lease extends AutoCloseable {
+    /**
+     * The fencing token: positive, below 2<sup>53</sup>, and higher than that of every earlier lease on this name. For a
+     * multi-lock it is the highest of its tokens; fence with {@link #token(String)} there.
+     */
+    long token();
+
+    /**
+     * The fencing token for one of this lease's names.
+     *
+     * @throws IllegalArgumentException if the lease does not cover the name
+     */
+    long token(String name);
+
+    /** Whether the lease still holds. Answered by the local clock, with no round trip. Once false, it stays false. */
+    boolean isValid();
+
+    /**
+     * Does nothing if the lease {@linkplain #isValid() is valid}.
+     *
+     * @throws LeaseLostException if it was lost or closed, with the reason
+     */
+    void ensureValid();
+
+    /**
+     * Runs the listener once if the lease is lost, or soon if it already was; never if it is closed first. Unless this
+     * process is paused, listeners get a tenth of the lease to stop the work before anyone else can be granted. They
+     * share two threads, so keep them short. One that throws is logged.
+     */
+    void onLost(Runnable listener);
+
+    /**
+     * Releases the lease, and blocks until the next caller anywhere could get the lock. If Redis does not answer for about
+     * a second, it returns anyway and the release finishes in the background. An interrupt does not stop it. Closing again
+     * does nothing.
+     *
+     * @throws LeaseLostException if the lease was lost before this call; nothing stays held
+     * @throws IllegalStateException if {@link Lockable#run} or {@link Lockable#call} owns the lease
+     */
+    @Override
+    void close();
+
+    /** Like {@link #close()}, without blocking. The lease is invalid at once, and cancelling does not stop the release. */
+    CompletableFuture<@Nullable Void> closeAsync();
+}

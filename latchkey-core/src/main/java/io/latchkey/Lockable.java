@@ -1,0 +1,124 @@
+package io.latchkey;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that can be leased: a lock, one side of a read-write lock, some permits, or a set of locks. It is immutable,
+ * thread-safe and cheap to make.
+ *
+ * <p><b>Outcomes.</b> <i>Busy</i> means that someone who was recently heard from holds it or is ahead in the queue; that
+ * is a {@link LockTimeoutException} or an empty {@code Optional}. If Redis is unreachable or recovering, or the holder has
+ * gone silent, every method throws {@link UnavailableException} instead. A call that fails leaves nothing held or queued.
+ *
+ * <p><b>Waits.</b> A wait ends on time whatever Redis does, except that one under 200 ms may take that long to get its
+ * first answer. A wait of zero does not queue, and allows Redis a second to answer. A negative one is an
+ * {@link IllegalArgumentException}.
+ *
+ * <p><b>Interruption.</b> A blocking call that is interrupted throws a {@link LatchkeyException} caused by the
+ * {@link InterruptedException}, with the thread's interrupt flag set.
+ *
+ * <p><b>Futures</b> complete on the client's callback threads. Cancelling or completing one early gives up the wait.
+ *
+ * <p><b>Re-entry.</b> {@code acquire} and {@code tryAcquire} are never re-entrant. {@code run}, {@code call} and
+ * {@link #asLock()} are, per thread and client: a nested use keeps the outer token and costs no round trip.
+ *
+ * <p>Not to be implemented outside Latchkey, which may add methods.
+ */
+public interface Lockable {
+    /**
+     * Blocks until the lease is granted.
+     *
+     * @throws LockTimeoutException if it was busy for the whole wait
+     */
+    Lease acquire(Duration wait);
+
+    /** Blocks for one round trip. Empty if it is busy. */
+    default Optional<Lease> tryAcquire() {
+        return tryAcquire(Duration.ZERO);
+    }
+
+    /** Blocks until the lease is granted. Empty if it was busy for the whole wait. */
+    Optional<Lease> tryAcquire(Duration wait);
+
+    /** Like {@link #acquire}, without blocking. */
+    CompletableFuture<Lease> acquireAsync(Duration wait);
+
+    /** Like {@link #tryAcquire()}, without blocking. */
+    default CompletableFuture<Optional<Lease>> tryAcquireAsync() {
+        return tryAcquireAsync(Duration.ZERO);
+    }
+
+    /** Like {@link #tryAcquire(Duration)}, without blocking. */
+    CompletableFuture<Optional<Lease>> tryAcquireAsync(Duration wait);
+
+    /**
+     * Acquires, runs the work on this thread, and releases. What the work throws passes through.
+     *
+     * @throws LockTimeoutException if it was busy for the whole wait; the work has not run
+     * @throws LeaseLostException if the lease was lost before the work ended; the work is not interrupted
+     */
+    <T extends @Nullable Object, E extends Throwable> T call(Duration wait, Work<T, E> work) throws E;
+
+    /** Like {@link #call(Duration, Work)}, for work that does not need its lease. */
+    default <T extends @Nullable Object> T call(Duration wait, Supplier<T> work) {
+        return call(wait, lease -> work.get());
+    }
+
+    /** Like {@link #call(Duration, Work)}, for work without a result. */
+    default <E extends Throwable> void run(Duration wait, Task<E> work) throws E {
+        this.<Boolean, E>call(wait, lease -> {
+            work.run(lease);
+            return true;
+        });
+    }
+
+    /** Like {@link #call(Duration, Work)}, for work without a result that does not need its lease. */
+    default void run(Duration wait, Runnable work) {
+        run(wait, lease -> work.run());
+    }
+
+    /**
+     * Acquires, starts the work on a callback thread, and releases when its stage completes. The result follows the
+     * release, and fails as {@link #call(Duration, Work)} would throw. Not re-entrant. Cancelling the result gives up the
+     * wait, or cancels the work's stage and so releases.
+     */
+    <T extends @Nullable Object> CompletableFuture<T> callAsync(
+            Duration wait, Function<? super Lease, ? extends CompletionStage<T>> work);
+
+    /**
+     * A view owned by threads, for code written against the JDK's interface. {@code lock()} waits without limit, through
+     * outages too. {@code tryLock} throws {@link UnavailableException} where {@code tryAcquire} would, and {@code unlock()}
+     * throws {@link LeaseLostException} where {@code close()} would. If a thread ends while it holds the lock, the lock is
+     * released within a heartbeat. There are no conditions.
+     */
+    Lock asLock();
+
+    /**
+     * The same, with leases that are lost once they have been held this long. Without a limit, a thread that hangs keeps
+     * its lock for as long as its client lives. A re-entry keeps the outer limit.
+     *
+     * @throws IllegalArgumentException unless the limit is positive
+     */
+    Lockable withMaxHold(Duration limit);
+
+    /** Work with a result, done under a lease. */
+    @FunctionalInterface
+    interface Work<T extends @Nullable Object, E extends Throwable> {
+        /** Does the work. The lease is closed afterwards, not here. */
+        T call(Lease lease) throws E;
+    }
+
+    /** Work without a result, done under a lease. */
+    @FunctionalInterface
+    interface Task<E extends Throwable> {
+        /** Does the work. The lease is closed afterwards, not here. */
+        void run(Lease lease) throws E;
+    }
+}

@@ -1,0 +1,325 @@
+package io.latchkey.internal.engine;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.latchkey.LatchkeyException;
+import io.latchkey.UnavailableException;
+import io.latchkey.internal.redis.Batch;
+import io.latchkey.internal.redis.Reply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A client's conversation with one partition: one batch in flight, and whatever has changed meanwhile in the next. Every
+ * change of state happens under the guard, and is followed by {@link #sendIfDue}.
+ */
+final class Partition {
+    private static final Logger LOG = LoggerFactory.getLogger(Partition.class);
+    private static final int MOST_PENDING = 250_000;
+    private static final long SLOWEST_JOIN_POLL = MILLISECONDS.toNanos(50);
+
+    final Context context;
+    final Guard guard = new Guard(this::sendIfDue);
+    final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
+    final Shutdown shutdown = new Shutdown(guard);
+
+    private final String key;
+    private final Queues queues = new Queues(this);
+    private final Calls calls = new Calls(this);
+    private final Courier courier;
+    private final RecoveryWatch recovery;
+    private final Consumer<String> onRing;
+
+    private Member member;
+    private @Nullable Flight flight;
+    private boolean isBeatDue = true;
+    private long lastSentAt;
+    private long lastPollAt;
+    private long revocations;
+
+    Partition(Context context, int index, Consumer<String> onRing) {
+        this.context = context;
+        this.onRing = onRing;
+        key = context.namespace().partitionKey(index);
+        courier = new Courier(this, key);
+        recovery = new RecoveryWatch(context, index, key);
+        member = new Member(context);
+        lastPollAt = context.now();
+    }
+
+    void start() {
+        guard.run(courier::open);
+        context.threads().every(context.timing().pace(), () -> guard.run(this::tick));
+    }
+
+    CompletableFuture<Grant> acquire(Claim claim, Attempt attempt) {
+        Waiter waiter = new Waiter(this, claim, attempt, context.now());
+        accept(waiter, () -> queues.enqueue(waiter));
+        return waiter;
+    }
+
+    CompletableFuture<Object> call(List<Object> operation, Object subject, long waitNanos) {
+        CompletableFuture<Object> result = new CompletableFuture<>();
+        accept(result, () -> calls.add(operation, subject, waitNanos, result));
+        return result;
+    }
+
+    private void accept(CompletableFuture<?> request, Runnable enqueue) {
+        guard.run(() -> {
+            lapseIfOverdue();
+            if (shutdown.hasBegun()) {
+                guard.defer(() -> request.completeExceptionally(Shutdown.closed()));
+            } else if (queues.waiters() + calls.pending() >= MOST_PENDING) {
+                guard.defer(() -> request.completeExceptionally(new UnavailableException(
+                        MOST_PENDING + " requests are already waiting in this client. Wait for some to end first")));
+            } else {
+                enqueue.run();
+            }
+        });
+    }
+
+    void withdraw(Waiter waiter) {
+        guard.run(() -> queues.withdraw(waiter));
+    }
+
+    void rung(String field) {
+        if (field.isEmpty()) {
+            isBeatDue = true;
+        } else {
+            queues.rung(field);
+            guard.defer(() -> onRing.accept(field));
+        }
+    }
+
+    private void sendIfDue() {
+        if (shutdown.hasBegun()) {
+            advanceShutdown();
+        }
+        boolean takesCalls = member.stage() == Member.Stage.ADMITTED && !recovery.isOn();
+        boolean hasNews = (member.isSeated() && queues.haveNews()) || (takesCalls && calls.haveNews());
+        if (flight != null || !courier.isOpen() || !(isBeatDue || hasNews)) {
+            return;
+        }
+        lapseIfOverdue();
+        long now = context.now();
+        List<Statement> statements = member.isSeated() ? queues.takeStatements(now) : List.of();
+        List<Operation> operations = new ArrayList<>(statements);
+        if (takesCalls && member.isSeated()) {
+            operations.addAll(calls.take());
+        }
+        List<List<Object>> encoded = new ArrayList<>(operations.size());
+        operations.forEach(operation -> encoded.add(operation.encode()));
+        boolean endsReport = member.stage() == Member.Stage.REPORTING && queues.completeReport(statements);
+        Flight sent = new Flight(member.nextBatch(encoded, endsReport, now), operations, now);
+        flight = sent;
+        isBeatDue = false;
+        lastSentAt = now;
+        courier.send(sent.batch(), reply -> {
+            if (courier.needsConfirmation() && member.isNews(reply) && flight == sent) {
+                courier.confirmOrEnd(() -> land(sent, reply, true));
+            } else {
+                land(sent, reply, !courier.needsConfirmation());
+            }
+        });
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a flight that was given up may still be answered
+    private void land(Flight landed, Reply reply, boolean isConfirmed) {
+        lapseIfOverdue();
+        if (flight != landed) {
+            return;
+        }
+        flight = null;
+        courier.answered();
+        if (member.stage() == Member.Stage.LEAVING) {
+            stop();
+            return;
+        }
+        switch (reply.status()) {
+            case OK, RECOVERING -> served(landed, reply, isConfirmed);
+            case JOINING, WAIT -> {
+                recovery.set(reply.status() == Reply.Status.WAIT);
+                beatAfter(Math.min(MILLISECONDS.toNanos(landed.batch().number()), SLOWEST_JOIN_POLL));
+            }
+            case NEW_EPOCH -> {
+                landed.abort();
+                member.enterEpoch(reply, context.now());
+                recovery.set(true);
+                queues.reportAll();
+                isBeatDue = true;
+            }
+            case UNKNOWN -> {
+                landed.abort();
+                lapse("Redis no longer knows this client");
+            }
+        }
+    }
+
+    private void served(Flight landed, Reply reply, boolean isConfirmed) {
+        boolean isRecovering = reply.status() == Reply.Status.RECOVERING;
+        // Half a report renews nothing: if the recovery times out now, the other half is granted to others.
+        if (isRecovering && landed.batch().phase() == Batch.Phase.REPORT) {
+            isBeatDue = true;
+        } else {
+            member.served(reply, landed.sentAt(), context.now());
+            renew(landed.sentAt(), isConfirmed);
+        }
+        boolean recoveryEnded = recovery.isOn() && !isRecovering;
+        recovery.set(isRecovering);
+        member.sawToken(landed.deliver(reply));
+        if (reply.revocations() != revocations) {
+            revocations = reply.revocations();
+            queues.restateAll();
+        } else if (recoveryEnded) {
+            queues.restateWaiting();
+        }
+        if (reply.hurryMicros() >= 0) {
+            beatAfter(MICROSECONDS.toNanos(reply.hurryMicros()));
+        }
+        if (!admitted.isDone()) {
+            guard.defer(() -> admitted.complete(true));
+        }
+    }
+
+    private void renew(long sentAt, boolean isConfirmed) {
+        Member renewed = member;
+        long now = context.now();
+        if (isConfirmed) {
+            renewed.renew(sentAt);
+        } else if (now - lastPollAt
+                >= context.timing().heartbeat() - context.timing().pace()) {
+            lastPollAt = now;
+            courier.confirm(() -> {
+                lapseIfOverdue();
+                if (member == renewed) {
+                    renewed.renew(sentAt);
+                }
+            });
+        }
+    }
+
+    private void beatAfter(long nanos) {
+        context.threads().after(nanos, () -> guard.run(() -> isBeatDue = true));
+    }
+
+    /** The link has ended. */
+    void interrupted(LatchkeyException cause) {
+        abortFlight();
+        if (!(cause instanceof UnavailableException)) {
+            queues.failWaiters(cause);
+            calls.failAll(cause);
+            guard.defer(() -> admitted.completeExceptionally(cause));
+        }
+    }
+
+    private void abortFlight() {
+        if (flight != null) {
+            flight.abort();
+            flight = null;
+        }
+        isBeatDue = true;
+    }
+
+    private void tick() {
+        Timing timing = context.timing();
+        lapseIfOverdue();
+        long now = context.now();
+        long validFor = member.validUntil() - now;
+        if (member.isSeated() && validFor <= 2 * timing.pace()) {
+            context.threads().after(validFor, () -> guard.run(this::lapseIfOverdue));
+        }
+        courier.tick();
+        if (flight != null && now - flight.sentAt() >= timing.quiet()) {
+            courier.giveUpOnReply();
+        }
+        if (isCutOff()) {
+            queues.abandonReleases();
+            if (flight != null) {
+                flight.abandonReleases();
+            }
+        }
+        if (!recovery.isOn()) {
+            queues.tick();
+        }
+        isBeatDue |= recovery.isOn() || now - lastSentAt >= timing.heartbeat() - timing.pace() / 2;
+    }
+
+    void lapseIfOverdue() {
+        if (member.isOverdue(context.now())) {
+            LatchkeyException cause = courier.lastFailure();
+            lapse("it could not be renewed in time, because this process was paused or Redis was out of reach"
+                    + (cause == null ? "" : " (" + cause.getMessage() + ")"));
+        }
+    }
+
+    private void lapse(String reason) {
+        LOG.warn("{}: this client's leases are lost, and it joins again: {}", key, reason);
+        abortFlight();
+        member = member.successor();
+        queues.forgetMember(reason);
+    }
+
+    Member member() {
+        return member;
+    }
+
+    /** Whether what Redis last said of a name can still be believed. */
+    boolean isAnswering() {
+        return member.stage() == Member.Stage.ADMITTED
+                && !recovery.isOn()
+                && !courier.isFailing()
+                && !courier.isSilentFor(Timing.TROUBLE);
+    }
+
+    boolean isCutOff() {
+        return courier.isSilentFor(Timing.ROUND_TRIP_LIMIT);
+    }
+
+    UnavailableException unavailable(Object subject) {
+        LatchkeyException cause = courier.lastFailure();
+        String why = cause != null
+                ? cause.getMessage()
+                : recovery.isOn()
+                        ? "Redis is recovering from a failover, a restart or a loss of data"
+                        : member.isSeated() ? "Redis has not answered" : "this client is waiting to be admitted";
+        return new UnavailableException("No answer for " + subject + " in time: " + why, cause);
+    }
+
+    /** Takes no more requests, and fails those that wait. */
+    void beginShutdown() {
+        shutdown.begin();
+        queues.failWaiters(Shutdown.closed());
+        calls.failAll(Shutdown.closed());
+    }
+
+    void loseAll() {
+        queues.loseAll("its client was closed");
+    }
+
+    private void advanceShutdown() {
+        if (!queues.holdNothing() || shutdown.isOver()) {
+            return;
+        }
+        shutdown.drained();
+        if (isCutOff() || member.stage() == Member.Stage.JOINING) {
+            stop();
+        } else if (queues.areEmpty() && flight == null && member.stage() == Member.Stage.ADMITTED) {
+            member.leave();
+            isBeatDue = true;
+        }
+    }
+
+    /** Falls silent. What Redis has not been told of expires with the member. */
+    void stop() {
+        abortFlight();
+        queues.forgetMember("its client was closed");
+        courier.stop();
+        shutdown.end();
+    }
+}

@@ -1,0 +1,46 @@
+package io.latchkey.internal.engine;
+
+import io.latchkey.LatchkeyException;
+import java.util.concurrent.CompletableFuture;
+
+/** How far the closing of one partition has come. Changed under its guard only. */
+final class Shutdown {
+    /** Nothing is held any more. */
+    final CompletableFuture<Boolean> whenDrained = new CompletableFuture<>();
+
+    /** The member has left, or has given up on telling Redis. */
+    final CompletableFuture<Boolean> whenOver = new CompletableFuture<>();
+
+    private final Guard guard;
+    private boolean hasBegun;
+    private boolean isOver;
+
+    Shutdown(Guard guard) {
+        this.guard = guard;
+    }
+
+    static LatchkeyException closed() {
+        return new LatchkeyException("This Latchkey client is closed");
+    }
+
+    void begin() {
+        hasBegun = true;
+    }
+
+    boolean hasBegun() {
+        return hasBegun;
+    }
+
+    void drained() {
+        guard.defer(() -> whenDrained.complete(true));
+    }
+
+    void end() {
+        isOver = true;
+        guard.defer(() -> whenOver.complete(true));
+    }
+
+    boolean isOver() {
+        return isOver;
+    }
+}

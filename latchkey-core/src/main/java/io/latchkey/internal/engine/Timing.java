@@ -1,0 +1,42 @@
+package io.latchkey.internal.engine;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+/** The protocol's durations, in nanoseconds. */
+public record Timing(long lease) {
+    /** How long a released grant may pass from one local waiter to the next. */
+    static final long SLICE = MILLISECONDS.toNanos(20);
+
+    /** How long Redis may leave a batch unanswered before a wait that ends counts as unavailable and not as busy. */
+    static final long TROUBLE = MILLISECONDS.toNanos(500);
+
+    /** How long a call with no wait of its own, such as a release, waits for Redis to answer. */
+    public static final long ROUND_TRIP_LIMIT = MILLISECONDS.toNanos(1000);
+
+    /** A shorter wait is stretched to this while Redis has not answered it, so that it gets one round trip. */
+    static final long SHORTEST_UNANSWERED_WAIT = MILLISECONDS.toNanos(200);
+
+    private static final long SLOWEST_PACE = MILLISECONDS.toNanos(250);
+
+    public long heartbeat() {
+        return lease / 10;
+    }
+
+    public long margin() {
+        return lease / 10;
+    }
+
+    public long quiet() {
+        return 3 * heartbeat();
+    }
+
+    /** The gap between ticks, and between the batches of a member that waits. */
+    public long pace() {
+        return Math.min(SLOWEST_PACE, heartbeat() / 2);
+    }
+
+    /** Long enough to sit out a recovery, and another that interrupts it. */
+    public long admission() {
+        return 2 * (lease + margin()) + quiet() + 5 * ROUND_TRIP_LIMIT;
+    }
+}

@@ -1,0 +1,122 @@
+package io.latchkey.internal.recipe;
+
+import io.latchkey.Lease;
+import io.latchkey.internal.engine.Grant;
+import io.latchkey.internal.engine.Names;
+import io.latchkey.internal.engine.Threads;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The lease that users see: the grants of one acquisition, valid while all of them are. */
+final class Handle implements Lease {
+    final List<Grant> grants;
+    final boolean isScoped;
+    private final Threads threads;
+    private volatile @Nullable Map<String, Long> tokens;
+
+    /** @param isScoped whether {@code run} or {@code call} releases the grants, which outer scopes may share */
+    Handle(List<Grant> grants, Threads threads, boolean isScoped) {
+        this.grants = grants;
+        this.threads = threads;
+        this.isScoped = isScoped;
+    }
+
+    static CompletableFuture<@Nullable Void> release(List<Grant> grants) {
+        return grants.size() == 1
+                ? grants.get(0).release()
+                : CompletableFuture.allOf(grants.stream().map(Grant::release).toArray(CompletableFuture<?>[]::new));
+    }
+
+    @Override
+    public long token() {
+        long highest = 0;
+        for (Grant grant : grants) {
+            highest = Math.max(highest, grant.token());
+        }
+        return highest;
+    }
+
+    @Override
+    public long token(String name) {
+        Map<String, Long> byName = tokens;
+        if (byName == null) {
+            byName = grants.stream()
+                    .collect(Collectors.toMap(grant -> grant.claim().name(), Grant::token));
+            tokens = byName;
+        }
+        Long token = byName.get(name);
+        if (token == null) {
+            throw new IllegalArgumentException("This lease does not cover '" + Names.printable(name) + "'");
+        }
+        return token;
+    }
+
+    @Override
+    public boolean isValid() {
+        return firstInvalid() == null;
+    }
+
+    @Override
+    public void ensureValid() {
+        Grant invalid = firstInvalid();
+        if (invalid != null) {
+            throw invalid.loss();
+        }
+    }
+
+    private @Nullable Grant firstInvalid() {
+        for (Grant grant : grants) {
+            if (!grant.isValid()) {
+                return grant;
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public void onLost(Runnable listener) {
+        AtomicBoolean isTold = new AtomicBoolean();
+        CompletableFuture<Boolean> hasReturned = new CompletableFuture<>();
+        // Each grant is let go when this returns, so the later ones wait for the first's call.
+        Runnable once = () -> {
+            if (isTold.getAndSet(true)) {
+                hasReturned.join();
+                return;
+            }
+            try {
+                listener.run();
+            } finally {
+                hasReturned.complete(true);
+            }
+        };
+        grants.forEach(grant -> grant.onLost(once));
+    }
+
+    @Override
+    public void close() {
+        Blocking.awaitUninterruptibly(release());
+    }
+
+    @Override
+    public CompletableFuture<@Nullable Void> closeAsync() {
+        // A copy, so that cancelling cannot touch the release.
+        return threads.expose(release().copy(), nothing -> {});
+    }
+
+    CompletableFuture<@Nullable Void> release() {
+        if (isScoped) {
+            throw new IllegalStateException("This lease is closed when run(...) or call(...) returns; do not close it");
+        }
+        return release(grants);
+    }
+
+    @Override
+    public String toString() {
+        String more = grants.size() == 1 ? "" : " and " + (grants.size() - 1) + " more";
+        return "Lease on " + grants.get(0).claim() + more + ", token " + token();
+    }
+}

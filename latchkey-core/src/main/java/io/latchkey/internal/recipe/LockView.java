@@ -1,0 +1,93 @@
+package io.latchkey.internal.recipe;
+
+import io.latchkey.LatchkeyException;
+import io.latchkey.LockTimeoutException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+
+/** A {@link Locking} as the JDK's lock, with the JDK's ways of interruption. */
+final class LockView implements Lock {
+    private static final long FOREVER = Durations.FOREVER.toNanos();
+
+    private final Locking locking;
+
+    LockView(Locking locking) {
+        this.locking = locking;
+    }
+
+    @Override
+    public void lock() {
+        enterUninterruptibly(FOREVER);
+    }
+
+    @Override
+    public void lockInterruptibly() throws InterruptedException {
+        enter(FOREVER);
+    }
+
+    @Override
+    public boolean tryLock() {
+        try {
+            enterUninterruptibly(0);
+            return true;
+        } catch (LockTimeoutException busy) {
+            return false;
+        }
+    }
+
+    @Override
+    public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
+        try {
+            enter(Math.max(0, Math.min(unit.toNanos(time), FOREVER)));
+            return true;
+        } catch (LockTimeoutException busy) {
+            return false;
+        }
+    }
+
+    private void enter(long waitNanos) throws InterruptedException {
+        try {
+            Blocking.checkInterrupt();
+            locking.enter(waitNanos);
+        } catch (LatchkeyException e) {
+            if (e.getCause() instanceof InterruptedException interrupt && Thread.interrupted()) {
+                throw interrupt;
+            }
+            throw e;
+        }
+    }
+
+    private void enterUninterruptibly(long waitNanos) {
+        boolean wasInterrupted = false;
+        try {
+            while (true) {
+                try {
+                    enter(waitNanos);
+                    return;
+                } catch (InterruptedException e) {
+                    wasInterrupted = true;
+                }
+            }
+        } finally {
+            if (wasInterrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    @Override
+    public void unlock() {
+        locking.exit();
+    }
+
+    @Override
+    public Condition newCondition() {
+        throw new UnsupportedOperationException("Distributed locks have no conditions; see Latchkey.latch");
+    }
+
+    @Override
+    public String toString() {
+        return locking.toString();
+    }
+}

@@ -1,0 +1,174 @@
+package io.latchkey.internal.recipe;
+
+import static java.util.Objects.requireNonNull;
+
+import io.latchkey.Kind;
+import io.latchkey.Lease;
+import io.latchkey.LockTimeoutException;
+import io.latchkey.Lockable;
+import io.latchkey.UnavailableException;
+import io.latchkey.internal.engine.Attempt;
+import io.latchkey.internal.engine.Claim;
+import io.latchkey.internal.engine.Grant;
+import io.latchkey.internal.engine.Threads;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Every {@link Lockable}: the kinds differ only in their claims. */
+public sealed class Locking implements Lockable permits SemaphoreLocking {
+    private static final int MOST_NAMES = 10_000;
+
+    final Client client;
+    private final List<Claim> claims;
+    private final long maxHoldNanos;
+
+    public Locking(Client client, List<Claim> claims) {
+        this(client, claims, 0);
+    }
+
+    private Locking(Client client, List<Claim> claims, long maxHoldNanos) {
+        this.client = client;
+        this.claims = claims;
+        this.maxHoldNanos = maxHoldNanos;
+    }
+
+    public static Lockable ofAll(Client client, Collection<String> names) {
+        if (names.isEmpty() || names.size() > MOST_NAMES) {
+            throw new IllegalArgumentException("A multi-lock takes from 1 to 10,000 names, not " + names.size());
+        }
+        return new Locking(
+                client,
+                names.stream()
+                        .distinct()
+                        .map(name -> Claim.exclusive(Kind.LOCK, name, true))
+                        .sorted(Comparator.comparing(Claim::name))
+                        .toList());
+    }
+
+    @Override
+    public Lease acquire(Duration wait) {
+        return new Handle(takeBlocking(claims, Durations.waitNanos(wait)), client.threads, false);
+    }
+
+    @Override
+    public Optional<Lease> tryAcquire(Duration wait) {
+        try {
+            return Optional.of(acquire(wait));
+        } catch (LockTimeoutException busy) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public CompletableFuture<Lease> acquireAsync(Duration wait) {
+        return client.threads.expose(lease(wait), Lease::closeAsync);
+    }
+
+    @Override
+    public CompletableFuture<Optional<Lease>> tryAcquireAsync(Duration wait) {
+        return client.threads.expose(
+                Futures.<Lease>emptyIfBusy(lease(wait), Lease::closeAsync), late -> late.ifPresent(Lease::closeAsync));
+    }
+
+    @Override
+    @SuppressWarnings("try") // the scope is there to be closed
+    public <T extends @Nullable Object, E extends Throwable> T call(Duration wait, Work<T, E> work) throws E {
+        requireNonNull(work, "The work is null");
+        List<Grant> grants = enter(Durations.waitNanos(wait));
+        try (Scope scope = this::exit) {
+            return work.call(new Handle(grants, client.threads, true));
+        }
+    }
+
+    private interface Scope extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> callAsync(
+            Duration wait, Function<? super Lease, ? extends CompletionStage<T>> work) {
+        requireNonNull(work, "The work is null");
+        return AsyncScope.start(client.threads, lease(wait), work);
+    }
+
+    @Override
+    public Lock asLock() {
+        return new LockView(this);
+    }
+
+    @Override
+    public Lockable withMaxHold(Duration limit) {
+        return new Locking(client, claims, Durations.positiveNanos(limit, "The maximum hold"));
+    }
+
+    /** Takes what this thread does not hold yet, and counts one more entry to the rest. */
+    List<Grant> enter(long waitNanos) {
+        return client.threadHolds.enter(claims, missing -> takeBlocking(missing, waitNanos));
+    }
+
+    void exit() {
+        client.threadHolds.exit(claims);
+    }
+
+    /** The engine's own future, which must not reach users. */
+    CompletableFuture<Handle> lease(Duration wait) {
+        return Futures.map(
+                take(claims, Attempt.async(Durations.waitNanos(wait))),
+                grants -> new Handle(grants, client.threads, false),
+                Handle::release);
+    }
+
+    private List<Grant> takeBlocking(List<Claim> wanted, long waitNanos) {
+        Blocking.checkInterrupt();
+        Attempt attempt = Attempt.blocking(waitNanos);
+        Grant writing = wanted.get(0).isRead() ? client.threadHolds.exclusiveGrant(wanted.get(0)) : null;
+        if (writing != null) {
+            return announce(List.of(writing.share(attempt)), client.context.now());
+        }
+        return Blocking.await(take(wanted, attempt), Handle::release);
+    }
+
+    private CompletableFuture<List<Grant>> take(List<Claim> wanted, Attempt attempt) {
+        long askedAt = client.context.now();
+        CompletableFuture<List<Grant>> taken = wanted.size() == 1
+                ? Futures.map(
+                        client.take(wanted.get(0), attempt), grant -> announce(List.of(grant), askedAt), Grant::release)
+                : Futures.map(
+                        Gathering.take(client, wanted, attempt), grants -> announce(grants, askedAt), Handle::release);
+        if (client.context.events().haveListeners()) {
+            taken.whenComplete((grants, failure) -> tellIfRefused(wanted, askedAt, failure));
+        }
+        return taken;
+    }
+
+    private List<Grant> announce(List<Grant> grants, long askedAt) {
+        grants.forEach(grant -> grant.announce(askedAt, maxHoldNanos));
+        return grants;
+    }
+
+    private void tellIfRefused(List<Claim> wanted, long askedAt, @Nullable Throwable failure) {
+        Throwable cause = failure == null ? null : Threads.unwrap(failure);
+        Duration waited = Duration.ofNanos(client.context.now() - askedAt);
+        for (Claim claim : wanted) {
+            if (cause instanceof LockTimeoutException) {
+                client.context.events().tell(listener -> listener.busy(claim.kind(), claim.name(), waited));
+            } else if (cause instanceof UnavailableException) {
+                client.context.events().tell(listener -> listener.unavailable(claim.kind(), claim.name(), waited));
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return claims.get(0) + (claims.size() == 1 ? "" : " and " + (claims.size() - 1) + " more");
+    }
+}

@@ -1,0 +1,110 @@
+package io.latchkey.internal.redis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SocketOptions;
+import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.protocol.ProtocolVersion;
+import io.lettuce.core.pubsub.RedisPubSubAdapter;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.DefaultClientResources;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Opens connections, and owns Lettuce's threads unless they are the user's. */
+final class Connector {
+    static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
+    private static final int THREADS_PER_POOL = 2;
+
+    private final boolean ownsResources;
+    private final ClientResources resources;
+    private final RedisClient client;
+
+    Connector(Access access) {
+        ownsResources = access.resources() == null;
+        resources = access.resources() != null
+                ? access.resources()
+                : DefaultClientResources.builder()
+                        .ioThreadPoolSize(THREADS_PER_POOL)
+                        .computationThreadPoolSize(THREADS_PER_POOL)
+                        .build();
+        ClientOptions.Builder options = ClientOptions.builder()
+                .autoReconnect(false)
+                .protocolVersion(ProtocolVersion.RESP2)
+                .timeoutOptions(TimeoutOptions.builder().timeoutCommands(false).build())
+                .socketOptions(SocketOptions.builder()
+                        .connectTimeout(CONNECT_TIMEOUT)
+                        .keepAlive(true)
+                        .build());
+        if (access.ssl() != null) {
+            options.sslOptions(access.ssl());
+        }
+        client = RedisClient.create(resources);
+        client.setOptions(options.build());
+    }
+
+    /** @param login gives the credentials, the TLS mode and the database */
+    CompletableFuture<Connection> open(Address address, RedisURI login) {
+        return start(() -> client.connectAsync(StringCodec.UTF8, uri(address, login)))
+                .thenApply(Connection::new);
+    }
+
+    CompletableFuture<Connection> subscribe(
+            Address address, RedisURI login, String channel, Consumer<String> onMessage) {
+        return start(() -> client.connectPubSubAsync(StringCodec.UTF8, uri(address, login)))
+                .thenCompose(socket -> {
+                    Connection connection = new Connection(socket);
+                    socket.addListener(new RedisPubSubAdapter<>() {
+                        @Override
+                        public void message(String from, String message) {
+                            onMessage.accept(message);
+                        }
+                    });
+                    return socket.async()
+                            .subscribe(channel)
+                            .toCompletableFuture()
+                            .thenApply(subscribed -> connection)
+                            .orTimeout(CONNECT_TIMEOUT.toMillis(), MILLISECONDS)
+                            .whenComplete((subscribed, failure) -> {
+                                if (failure != null) {
+                                    connection.close();
+                                }
+                            });
+                });
+    }
+
+    // Lettuce reports some failures to connect by throwing, and the rest through the future.
+    private static <T> CompletableFuture<T> start(Supplier<CompletionStage<T>> connect) {
+        return CompletableFuture.completedFuture(connect)
+                .thenCompose(supplier -> supplier.get().toCompletableFuture());
+    }
+
+    private static RedisURI uri(Address address, RedisURI login) {
+        RedisURI uri = RedisURI.Builder.redis(address.host(), address.port())
+                .withSsl(login)
+                .withAuthentication(login)
+                .withDatabase(login.getDatabase())
+                .withTimeout(CONNECT_TIMEOUT)
+                .build();
+        uri.setClientName(login.getClientName());
+        return uri;
+    }
+
+    void close() {
+        long patience = CONNECT_TIMEOUT.toMillis();
+        CompletableFuture<?> stopped = client.shutdownAsync(0, patience, MILLISECONDS);
+        stopped.handle((done, failure) -> true)
+                .completeOnTimeout(false, patience, MILLISECONDS)
+                .join();
+        if (ownsResources) {
+            resources.shutdown(0, patience, MILLISECONDS).awaitUninterruptibly(patience);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package io.latchkey.internal.redis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.latchkey.LatchkeyException;
+import io.latchkey.UnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The Sentinels, or the Cluster's primaries: those whose majority says which node is a primary. */
+final class Electorate {
+    private static final long ANSWER_TIMEOUT_MILLIS = 1000;
+
+    private final List<Address> seeds;
+    private final Function<Address, CompletableFuture<Connection>> connect;
+    private final BiFunction<Connection, Address, CompletableFuture<Ballot>> question;
+    private final Map<Address, CompletableFuture<Connection>> connections = new ConcurrentHashMap<>();
+    private volatile @Nullable Ballot directory;
+    private volatile boolean undecided;
+    private volatile Tally latest = new Tally();
+
+    Electorate(
+            List<Address> seeds,
+            Function<Address, CompletableFuture<Connection>> connect,
+            BiFunction<Connection, Address, CompletableFuture<Ballot>> question) {
+        this.seeds = seeds;
+        this.connect = connect;
+        this.question = question;
+    }
+
+    /** Asks everyone afresh, and completes as soon as a majority agrees. */
+    CompletableFuture<Address> poll(int slot) {
+        Poll poll = new Poll(slot);
+        List<Address> addresses = new ArrayList<>(seeds);
+        Ballot known = directory;
+        if (known != null) {
+            addresses.addAll(known.voters());
+            // The voters may all have been replaced since.
+            addresses.addAll(undecided ? known.bystanders() : List.of());
+        }
+        addresses.forEach(poll::ask);
+        poll.finishOne();
+        return poll.result;
+    }
+
+    /** What the last successful poll says of this slot. */
+    @Nullable
+    Address lastKnown(int slot) {
+        return latest.winner(slot);
+    }
+
+    private CompletableFuture<Ballot> ask(Address address) {
+        CompletableFuture<Connection> opening = connections.compute(
+                address, (same, known) -> known == null || isSpent(known) ? connect.apply(address) : known);
+        return opening.thenCompose(connection -> question.apply(connection, address)
+                .orTimeout(ANSWER_TIMEOUT_MILLIS, MILLISECONDS)
+                .whenComplete((ballot, failure) -> {
+                    if (failure != null) {
+                        connection.close();
+                    }
+                }));
+    }
+
+    private static boolean isSpent(CompletableFuture<Connection> opening) {
+        return opening.isDone()
+                && (opening.isCompletedExceptionally() || !opening.join().isOpen());
+    }
+
+    private final class Poll {
+        final CompletableFuture<Address> result = new CompletableFuture<>();
+        private final int slot;
+        private final Tally tally = new Tally();
+        private final Set<Address> asked = ConcurrentHashMap.newKeySet();
+        private final AtomicInteger outstanding = new AtomicInteger(1);
+        private volatile @Nullable LatchkeyException trouble;
+
+        Poll(int slot) {
+            this.slot = slot;
+        }
+
+        void ask(Address address) {
+            if (asked.add(address)) {
+                outstanding.incrementAndGet();
+                Electorate.this.ask(address).whenComplete((ballot, failure) -> {
+                    if (failure == null) {
+                        count(ballot);
+                    } else if (trouble == null || trouble instanceof UnavailableException) {
+                        trouble = Failures.explain(failure, address);
+                    }
+                    finishOne();
+                });
+            }
+        }
+
+        private void count(Ballot ballot) {
+            tally.add(ballot);
+            directory = ballot;
+            Address winner = tally.winner(slot);
+            if (winner == null) {
+                ballot.voters().forEach(this::ask);
+            } else {
+                latest = tally;
+                undecided = false;
+                result.complete(winner);
+            }
+        }
+
+        void finishOne() {
+            if (outstanding.decrementAndGet() > 0 || result.isDone()) {
+                return;
+            }
+            undecided = true;
+            LatchkeyException cause = trouble;
+            result.completeExceptionally(
+                    cause != null && tally.isEmpty()
+                            ? cause
+                            : new UnavailableException(
+                                    "No majority of the Sentinels or Cluster primaries names a primary"
+                                            + (cause == null ? "" : ". " + cause.getMessage()),
+                                    cause));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package io.latchkey.internal.redis;
+
+import io.latchkey.LatchkeyException;
+import io.latchkey.UnavailableException;
+import io.lettuce.core.RedisCommandExecutionException;
+import java.security.cert.CertificateException;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * Turns what Redis and Lettuce report into errors that name the cause and the fix. An {@link UnavailableException} may
+ * pass by itself; any other needs somebody to act.
+ */
+public final class Failures {
+    private Failures() {}
+
+    /** @param where the server that was being talked to */
+    public static LatchkeyException explain(Throwable failure, Object where) {
+        Throwable root = failure;
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof LatchkeyException explained) {
+                return explained;
+            }
+            if (cause instanceof CertificateException) {
+                return new LatchkeyException(
+                        "The TLS certificate of Redis at " + where + " is not accepted (" + cause.getMessage()
+                                + "). Trust its issuer with sslOptions(...), and use the host name that it was made for",
+                        failure);
+            }
+            root = cause;
+        }
+        return root instanceof RedisCommandExecutionException
+                ? explain(describe(root), where, failure)
+                : unavailable(root instanceof TimeoutException ? "no answer" : describe(root), where, failure);
+    }
+
+    private static String describe(Throwable root) {
+        return root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
+    }
+
+    // Redis 6.2 wraps a script's errors in text of its own, so nothing here may match on a prefix.
+    private static LatchkeyException explain(String said, Object where, Throwable failure) {
+        String redis = "Redis at " + where;
+        if (said.contains("WRONGPASS") || said.contains("AUTH")) {
+            // The cause is left out: an unknown-command error echoes the password.
+            return new LatchkeyException(redis + " refused the login. Check the user name and password in the URI,"
+                    + " or sentinelCredentials(...) if this is a Sentinel");
+        }
+        if (said.contains("NOPERM") || said.contains("ACL") || said.contains("user executing the script")) {
+            return new LatchkeyException(
+                    redis + " denied a command (" + said + "). Allow it for this user, with the keys ~latchkey:* and"
+                            + " the channels &latchkey:*",
+                    failure);
+        }
+        if (said.contains("WRONGTYPE")) {
+            return new LatchkeyException(
+                    redis + " has a key of the wrong type where Latchkey keeps its state (under latchkey:NAMESPACE:)."
+                            + " Remove that key, or use another namespace",
+                    failure);
+        }
+        if (said.contains("DB index") || said.contains("SELECT is not allowed")) {
+            return new LatchkeyException(
+                    redis + " has no such database (" + said + "). Change the number in the URI; a Cluster has only 0",
+                    failure);
+        }
+        if (said.contains("unknown command")) {
+            return new LatchkeyException(
+                    redis + " lacks a command that Latchkey needs (" + said + "). Use Redis 6.2 or later, or Valkey,"
+                            + " with that command enabled",
+                    failure);
+        }
+        return unavailable(said, where, failure);
+    }
+
+    private static UnavailableException unavailable(String said, Object where, Throwable failure) {
+        return new UnavailableException("Redis at " + where + " is unavailable: " + said, failure);
+    }
+
+    /** Explains a script's {@code { 'refused', reason, details... }}. */
+    public static LatchkeyException refusal(List<?> parts, Namespace namespace) {
+        String subject = "Namespace '" + namespace.name() + "'";
+        return new LatchkeyException(
+                switch ((String) parts.get(1)) {
+                    case "format" ->
+                        subject + " is stored in format " + parts.get(2) + ", and this Latchkey reads format 1."
+                                + " Upgrade Latchkey, or use another namespace";
+                    case "settings" ->
+                        ("%s has a lease of %d ms and %s partition(s), but this client asks for %d ms and %d. Use the"
+                                        + " same settings or another namespace, or change them with `latchkey init`")
+                                .formatted(
+                                        subject,
+                                        (Long) parts.get(2) / 1000,
+                                        parts.get(3),
+                                        namespace.lease().toMillis(),
+                                        namespace.partitions());
+                    case "info" ->
+                        "Redis does not allow INFO in scripts, so a failover would go unnoticed. Allow it (+info), or"
+                                + " accept two holders after a failover with blindToFailover(true)";
+                    case "publish" ->
+                        "Redis denied PUBLISH. Allow it for this user (+publish), with the channels &latchkey:*";
+                    default -> subject + " refused the request: " + parts.subList(1, parts.size());
+                });
+    }
+}

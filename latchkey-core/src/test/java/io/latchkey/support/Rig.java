@@ -1,0 +1,118 @@
+package io.latchkey.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.latchkey.Latchkey;
+import io.latchkey.LatchkeyBuilder;
+import io.latchkey.testkit.RedisNode;
+import io.latchkey.testkit.RedisTopology;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** A namespace of its own on some Redis, and the clients that a test connects to it. Closing it closes them. */
+public final class Rig implements AutoCloseable {
+    /** For waits that are expected to end early. */
+    public static final Duration AMPLE = Duration.ofSeconds(30);
+
+    private final RedisTopology redis;
+    private final Duration lease;
+    private final String namespace = "test-" + UUID.randomUUID();
+    private final List<Latchkey> clients = new CopyOnWriteArrayList<>();
+
+    private Rig(RedisTopology redis, Duration lease) {
+        this.redis = redis;
+        this.lease = lease;
+    }
+
+    /** With the default lease, and no wait on first use. */
+    public static Rig on(RedisTopology redis) {
+        return on(redis, Duration.ofSeconds(10));
+    }
+
+    /** With no wait on first use. */
+    public static Rig on(RedisTopology redis, Duration lease) {
+        Rig rig = new Rig(redis, lease);
+        redis.initialize(rig.namespace);
+        return rig;
+    }
+
+    /** With nothing in Redis yet. */
+    public static Rig onEmpty(RedisTopology redis, Duration lease) {
+        return new Rig(redis, lease);
+    }
+
+    public static ConditionFactory eventually() {
+        return Awaitility.await().atMost(AMPLE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(10));
+    }
+
+    public RedisTopology redis() {
+        return redis;
+    }
+
+    public Duration lease() {
+        return lease;
+    }
+
+    public String namespace() {
+        return namespace;
+    }
+
+    /** The key of the first partition. */
+    public String key() {
+        return "latchkey:" + namespace + ":locks";
+    }
+
+    public RedisNode primary() {
+        return redis.primary(key());
+    }
+
+    public Latchkey connect() {
+        return connect(redis.uri());
+    }
+
+    public Latchkey connect(String uri) {
+        return connect(uri, UnaryOperator.identity());
+    }
+
+    public Latchkey connect(UnaryOperator<LatchkeyBuilder> settings) {
+        return connect(redis.uri(), settings);
+    }
+
+    public Latchkey connect(String uri, UnaryOperator<LatchkeyBuilder> settings) {
+        Latchkey client = settings.apply(builder(uri)).connect();
+        clients.add(client);
+        return client;
+    }
+
+    public LatchkeyBuilder builder(String uri) {
+        return Latchkey.builder().uri(uri).namespace(namespace).lease(lease);
+    }
+
+    /** The first partition's fields for names that are held or waited for, such as {@code l:stock}. */
+    public List<String> busyFields() {
+        return ((List<?>) primary().call("HKEYS", key()))
+                .stream()
+                        .map(String.class::cast)
+                        .filter(field -> field.matches("(?s)[lsej]:.*"))
+                        .toList();
+    }
+
+    /** The leak check. Call it while the clients are open, because closing them frees what they leaked. */
+    public void assertNothingHeld() {
+        eventually().untilAsserted(() -> assertThat(busyFields()).isEmpty());
+    }
+
+    @Override
+    public void close() {
+        clients.stream()
+                .map(client -> CompletableFuture.runAsync(client::close, task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+}
