@@ -1,0 +1,93 @@
+package io.latchkey.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.latchkey.cli.common.DurationConverter;
+import io.latchkey.cli.common.Exit;
+import io.latchkey.cli.common.Failure;
+import io.latchkey.cli.demo.DemoCommand;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. */
+@Command(
+        name = "latchkey",
+        description = "Distributed locks and ids on Redis or Valkey.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        sortSynopsis = false,
+        usageHelpWidth = 100,
+        subcommands = {DemoCommand.class, Main.Completion.class})
+public final class Main {
+    /** What the JVM makes of bytes that its locale cannot decode. */
+    private static final char UNDECODED = 0xFFFD;
+
+    private Main() {}
+
+    /** Runs one command, and exits with its code. */
+    public static void main(String[] args) {
+        System.exit(execute(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), args));
+    }
+
+    static int execute(PrintWriter out, PrintWriter err, String... args) {
+        // Such a name would silently be another lock than the one that was meant.
+        if (Arrays.stream(args).anyMatch(argument -> argument.indexOf(UNDECODED) >= 0)) {
+            return report(err, new Failure(Exit.USAGE, "An argument is not text in this locale. Set LC_ALL=C.UTF-8"));
+        }
+        CommandLine command = new CommandLine(new Main())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(Duration.class, new DurationConverter())
+                .setParameterExceptionHandler((mistake, all) -> report(err, misuse(mistake)))
+                .setExecutionExceptionHandler((thrown, failed, parsed) -> report(err, Failure.of(thrown)));
+        command.getCommandSpec()
+                .usageMessage()
+                .exitCodeListHeading("Exit codes:%n")
+                .exitCodeList(exitCodes());
+        return command.execute(args.length == 0 ? new String[] {"--help"} : args);
+    }
+
+    private static Failure misuse(ParameterException mistake) {
+        String command = mistake.getCommandLine().getCommandSpec().qualifiedName();
+        return new Failure(Exit.USAGE, mistake.getMessage() + ". See '" + command + " --help'");
+    }
+
+    private static int report(PrintWriter err, Failure failure) {
+        err.println("latchkey: " + failure.line());
+        return failure.exit().code();
+    }
+
+    private static Map<String, String> exitCodes() {
+        Map<String, String> codes = new LinkedHashMap<>();
+        for (Exit exit : Exit.values()) {
+            codes.put(Integer.toString(exit.code()), exit.meaning());
+        }
+        return codes;
+    }
+
+    @Command(
+            name = "completion",
+            header = "Print the completion script for bash and zsh.",
+            description = "Load it with: source <(latchkey completion)")
+    static final class Completion extends AutoComplete.GenerateCompletion {}
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"latchkey " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}
