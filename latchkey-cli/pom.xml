@@ -65,6 +65,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/latchkey.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
