@@ -1,0 +1,44 @@
+package io.latchkey.contract;
+
+import static io.latchkey.support.Rig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.latchkey.support.Rig;
+import io.latchkey.testkit.RedisNode;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What Redis knows, read past the client. */
+public final class Stored {
+    private static final String COUNT_WAITERS = """
+            local waiting = 0
+            for _, prefix in ipairs({ 'l:', 's:' }) do
+              local packed = redis.call('HGET', KEYS[1], prefix .. ARGV[1])
+              for _, entry in ipairs(packed and select(4, cmsgpack.unpack(packed)) or {}) do
+                waiting = waiting + entry[10]
+              end
+            end
+            return waiting
+            """;
+
+    private Stored() {}
+
+    /** Returns once exactly this many wait for the lock or semaphore in the first partition. */
+    public static void awaitWaiters(Rig rig, String name, long count) {
+        RedisNode primary = rig.primary();
+        eventually()
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(2))
+                .untilAsserted(() -> assertThat(primary.call("EVAL", COUNT_WAITERS, "1", rig.key(), name))
+                        .as("waiters for %s", name)
+                        .isEqualTo(count));
+    }
+
+    /** How often the server has run the command, in scripts too. */
+    public static long calls(RedisNode server, String command) {
+        Matcher calls = Pattern.compile("cmdstat_" + command + ":calls=(\\d+)")
+                .matcher((String) server.call("INFO", "commandstats"));
+        return calls.find() ? Long.parseLong(calls.group(1)) : 0;
+    }
+}
