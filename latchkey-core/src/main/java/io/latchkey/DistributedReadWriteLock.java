@@ -20,7 +20,7 @@ public interface DistributedReadWriteLock {
     Lockable write();
 
     /**
-     * Closes a write lease and returns a read lease with its token, letting no writer in between. It does not block: other
+     * Closes a write lease and returns a read lease with its token and what is left of its maximum hold, letting no writer in between. It does not block: other
      * readers are let in a round trip later.
      *
      * @throws LeaseLostException if the write lease is not valid

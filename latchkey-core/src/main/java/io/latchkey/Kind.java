@@ -9,5 +9,7 @@ public enum Kind {
     /** Leader elections. */
     ELECTION,
     /** Jobs. */
-    JOB
+    JOB,
+    /** The machine numbers of time-ordered ids. */
+    MACHINE
 }

@@ -2,9 +2,15 @@ package io.latchkey;
 
 import io.latchkey.internal.engine.Claim;
 import io.latchkey.internal.recipe.Client;
+import io.latchkey.internal.recipe.Electing;
+import io.latchkey.internal.recipe.Fencing;
+import io.latchkey.internal.recipe.JobRunning;
+import io.latchkey.internal.recipe.Latching;
 import io.latchkey.internal.recipe.Locking;
 import io.latchkey.internal.recipe.ReadWriteLocking;
 import io.latchkey.internal.recipe.SemaphoreLocking;
+import io.latchkey.internal.recipe.Sequencing;
+import io.latchkey.internal.recipe.Serials;
 import java.util.Collection;
 import java.util.List;
 
@@ -83,6 +89,50 @@ public final class Latchkey implements AutoCloseable {
      */
     public Lockable multiLock(Collection<String> names) {
         return Locking.ofAll(client, names);
+    }
+
+    /**
+     * A latch that opens after this many count-downs.
+     *
+     * @throws IllegalArgumentException unless the count is positive
+     */
+    public Latch latch(String name, int count) {
+        return new Latching(client, name, count);
+    }
+
+    /** An election of one leader among those that stand. */
+    public Election election(String name) {
+        return new Electing(client, name);
+    }
+
+    /** A job that runs on one node, while the others skip it. */
+    public Job job(String name) {
+        return new JobRunning(client, name);
+    }
+
+    /** A value in this Redis key, outside the namespace, that refuses writes with an old token. */
+    public FencedValue fencedValue(String key) {
+        return new Fencing(client, key);
+    }
+
+    /** The numbers 1, 2, 3 and on, shared by all clients. */
+    public Sequence sequence(String name) {
+        return new Sequencing(client, name);
+    }
+
+    /** Serial numbers such as {@code ORD-20261225-000042}, for the name {@code ORD}. */
+    public SerialNumbers serialNumbers(String name) {
+        return new Serials(client, name);
+    }
+
+    /** Time-ordered 64-bit ids, unique within the namespace and made with no round trip. */
+    public TimeIds timeIds() {
+        return client.timeIds();
+    }
+
+    /** The operator's view of the namespace, on this client's Redis. Closing it does nothing. */
+    public Admin admin() {
+        return client.admin();
     }
 
     /**

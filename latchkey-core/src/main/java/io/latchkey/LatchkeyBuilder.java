@@ -7,7 +7,9 @@ import io.latchkey.internal.engine.Events;
 import io.latchkey.internal.engine.Identity;
 import io.latchkey.internal.engine.Threads;
 import io.latchkey.internal.engine.Timing;
+import io.latchkey.internal.recipe.Administration;
 import io.latchkey.internal.recipe.Client;
+import io.latchkey.internal.recipe.Taker;
 import io.latchkey.internal.redis.Access;
 import io.latchkey.internal.redis.Deployment;
 import io.latchkey.internal.redis.Namespace;
@@ -38,6 +40,7 @@ public final class LatchkeyBuilder {
     private @Nullable SslOptions sslOptions;
     private @Nullable ClientResources resources;
     private @Nullable Executor executor;
+    private Taker.Wrapper bridge = (context, engine) -> engine;
     private String namespace = "default";
     private Duration lease = Duration.ofSeconds(10);
     private int partitions = 1;
@@ -183,6 +186,13 @@ public final class LatchkeyBuilder {
         return this;
     }
 
+    /** Has each lock also take an older library's key, so that old and new instances exclude each other. */
+    public LatchkeyBuilder bridge(Bridge bridge) {
+        require(bridge instanceof Taker.Wrapper, "A bridge must come from latchkey-migration");
+        this.bridge = (Taker.Wrapper) bridge;
+        return this;
+    }
+
     /** Adds a listener. */
     public LatchkeyBuilder listener(LatchkeyListener listener) {
         listeners.add(requireNonNull(listener));
@@ -197,7 +207,15 @@ public final class LatchkeyBuilder {
      * @throws LatchkeyException if Redis refuses the login, a command or these settings, or the thread is interrupted
      */
     public Latchkey connect() {
-        return new Latchkey(Client.join(context(), closeOnExit));
+        return new Latchkey(Client.join(context(), bridge, closeOnExit));
+    }
+
+    /**
+     * Connects only to look and to operate: it joins no roster, and works whatever lease and partitions the namespace
+     * has. Blocks until a seed has answered, and fails as {@link #connect()} does. Close it after use.
+     */
+    public Admin connectAdmin() {
+        return Administration.owning(context());
     }
 
     private Context context() {

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Interruption.</b> A blocking call that is interrupted throws a {@link LatchkeyException} caused by the
  * {@link InterruptedException}, with the thread's interrupt flag set.
  *
- * <p><b>Futures</b> complete on the client's callback threads. Cancelling or completing one early gives up the wait.
+ * <p><b>Futures</b> complete on the client's callback threads. Cancelling or completing one early gives up the wait. There are
+ * only four such threads, so a callback may use the blocking methods but must not wait for another of these futures.
  *
  * <p><b>Re-entry.</b> {@code acquire} and {@code tryAcquire} are never re-entrant. {@code run}, {@code call} and
  * {@link #asLock()} are, per thread and client: a nested use keeps the outer token and costs no round trip.

@@ -22,12 +22,16 @@ final class Calls {
     private final Deque<Call> unsent = new ArrayDeque<>();
     private final Set<Call> open = new HashSet<>();
 
+    private long count;
+
     Calls(Partition partition) {
         this.partition = partition;
     }
 
     void add(List<Object> operation, Object subject, long waitNanos, CompletableFuture<Object> result) {
-        Call call = new Call(operation, subject, waitNanos, result);
+        List<Object> numbered = new ArrayList<>(operation);
+        numbered.add(++count);
+        Call call = new Call(numbered, subject, waitNanos, result);
         open.add(call);
         unsent.add(call);
     }

@@ -35,6 +35,7 @@ public record Claim(Kind kind, String name, String field, int size, int weight, 
             case SEMAPHORE -> "s:";
             case ELECTION -> "e:";
             case JOB -> "j:";
+            case MACHINE -> "w:";
         };
     }
 

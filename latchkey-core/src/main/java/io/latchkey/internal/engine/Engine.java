@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -66,11 +67,16 @@ public final class Engine {
      * Runs an operation of the batch script in the name's partition. It is sent until it is answered or the wait ends, so
      * it must be safe to run twice; after a failure it may or may not have run.
      *
-     * @param operation the operation's name, its field, and its arguments
+     * @param operation the operation's name, its field, and its arguments; the script also gets a number that rises with each of this client's calls
      * @param subject names the request in errors
      */
     public CompletableFuture<Object> call(String name, List<Object> operation, Object subject, long waitNanos) {
         return partitionOf(name).call(operation, subject, waitNanos);
+    }
+
+    /** Runs a short piece of work that asks for these claims, and sends its requests in as few batches as it can. */
+    public <T> T together(List<Claim> claims, Supplier<T> work) {
+        return Partition.together(claims.stream().map(claim -> partitionOf(claim.name())), work);
     }
 
     /** Completes at the next ring for this field, or after the wait, since a ring can be lost. */
@@ -94,6 +100,11 @@ public final class Engine {
         return partitions.get(context.namespace().partitionOf(name));
     }
 
+    /** Whether a majority has named the name's primary within the last lease. */
+    public boolean hasValidMember(String name) {
+        return partitionOf(name).hasValidMember();
+    }
+
     public boolean isClosed() {
         return isClosing.get();
     }
@@ -112,9 +123,7 @@ public final class Engine {
             onEach(Partition::loseAll);
             awaitAll(partition -> partition.shutdown.whenOver, timing.lease());
             onEach(Partition::stop);
-            context.deployment().close();
-            context.threads().close();
-            context.events().close();
+            context.close();
         } finally {
             closed.complete(true);
         }

@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's hold on one name. It ends once, by release or by loss. */
@@ -26,6 +28,8 @@ public final class Grant {
     private volatile long maximumHold = Long.MAX_VALUE;
     private volatile @Nullable Future<?> maximumHoldTimer;
     private boolean isReleased;
+    private int extraOwners;
+    private @Nullable Supplier<CompletableFuture<?>> attachment;
     private List<Runnable> lossListeners = List.of();
 
     Grant(Partition partition, LocalQueue queue, Claim claim, Attempt attempt, long token) {
@@ -117,7 +121,7 @@ public final class Grant {
         }
         List<Runnable> listeners = lossListeners;
         if (listeners.isEmpty()) {
-            queue.letGo(this);
+            letGo();
         } else {
             partition.guard.defer(() -> tellThenLetGo(listeners));
         }
@@ -126,7 +130,7 @@ public final class Grant {
     // The holder hears of the loss before anyone else can be granted, unless its listeners outlast the margin.
     private void tellThenLetGo(List<Runnable> listeners) {
         Context context = partition.context;
-        Runnable letGo = () -> partition.guard.run(() -> queue.letGo(this));
+        Runnable letGo = () -> partition.guard.run(this::letGo);
         Future<?> limit = context.threads().after(context.timing().margin(), letGo);
         context.threads().notice(() -> {
             listeners.forEach(Threads::runLogging);
@@ -143,6 +147,11 @@ public final class Grant {
         CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
         partition.guard.run(() -> {
             loseIfOverdue();
+            if (extraOwners > 0) {
+                extraOwners--;
+                partition.guard.defer(isHeld ? () -> done.complete(null) : () -> done.completeExceptionally(loss()));
+                return;
+            }
             boolean isRepeat = isReleased;
             isReleased = true;
             if (isRepeat) {
@@ -153,13 +162,31 @@ public final class Grant {
                     Duration held = heldFor();
                     partition.context.events().tell(listener -> listener.released(claim.kind(), claim.name(), held));
                 }
-                queue.release(this, done);
+                afterDetaching(() -> queue.release(this, done));
             } else {
-                queue.letGo(this);
+                letGo();
                 partition.guard.defer(() -> done.completeExceptionally(loss()));
             }
         });
         return done;
+    }
+
+    /** Releases them all, in as few batches as will hold them. */
+    public static CompletableFuture<@Nullable Void> releaseTogether(List<Grant> grants) {
+        return Partition.together(
+                grants.stream().map(grant -> grant.partition),
+                () -> CompletableFuture.allOf(
+                        grants.stream().map(Grant::release).toArray(CompletableFuture<?>[]::new)));
+    }
+
+    /** What is left of its maximum hold, or 0 if it has none. */
+    public long holdLeft() {
+        return maximumHold == Long.MAX_VALUE ? 0 : Math.max(1, grantedAt + maximumHold - partition.context.now());
+    }
+
+    /** Adds an owner, who must call {@link #release()} exactly once. Only the last owner's release ends the grant. */
+    public void retain() {
+        partition.guard.run(() -> extraOwners++);
     }
 
     /** A read grant beside this exclusive one, under the same token, with no round trip. */
@@ -173,6 +200,48 @@ public final class Grant {
             shared[0] = queue.hold(Claim.read(claim.name()), reader, token);
         });
         return shared[0];
+    }
+
+    /**
+     * Gives a clock in microseconds that never goes back, follows the server's while that is sane, and that the name's
+     * next token will lie past. A reading counts only if the grant is valid after it.
+     */
+    public LongSupplier tokenClock() {
+        partition.guard.run(member::offerClock);
+        return () -> member.clock.read(partition.context.now());
+    }
+
+    /**
+     * Has something else given up before the name is, once the grant is released or its holder knows of the loss. The
+     * future must end by itself.
+     *
+     * @return false, with nothing attached, if the grant has already ended
+     */
+    public boolean attach(Supplier<CompletableFuture<?>> giveUp) {
+        boolean[] isAttached = new boolean[1];
+        partition.guard.run(() -> {
+            attachment = isHeld ? giveUp : null;
+            isAttached[0] = isHeld;
+        });
+        return isAttached[0];
+    }
+
+    private void afterDetaching(Runnable change) {
+        Supplier<CompletableFuture<?>> giveUp = attachment;
+        attachment = null;
+        if (giveUp == null) {
+            change.run();
+        } else {
+            partition.guard.defer(() -> giveUp.get()
+                    .whenComplete((done, failure) -> partition.guard.run(() -> {
+                        partition.lapseIfOverdue();
+                        change.run();
+                    })));
+        }
+    }
+
+    private void letGo() {
+        afterDetaching(() -> queue.letGo(this));
     }
 
     public boolean belongsTo(Context client) {

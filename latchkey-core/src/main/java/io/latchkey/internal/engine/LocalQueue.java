@@ -151,7 +151,10 @@ final class LocalQueue {
     }
 
     void release(Grant grant, CompletableFuture<@Nullable Void> done) {
-        remove(grant);
+        if (!remove(grant)) {
+            finish(List.of(done));
+            return;
+        }
         if (mayHandOver(grant)) {
             handOvers++;
             partition.member().sawToken(grant.token() + 1);

@@ -1,7 +1,5 @@
 package io.latchkey.internal.engine;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.latchkey.internal.redis.Batch;
 import io.latchkey.internal.redis.Reply;
 import java.util.HashMap;
@@ -17,6 +15,7 @@ final class Member {
         LEAVING
     }
 
+    final TokenClock clock;
     private final Context context;
     private final String id;
     private Stage stage = Stage.JOINING;
@@ -27,20 +26,25 @@ final class Member {
     private long answeredBatchSentAt;
     private Map<String, Object> intro;
     private long highestToken;
-    private long highestTokenAt;
+    private boolean offersClock;
     private volatile long validUntil;
 
     Member(Context context) {
+        this(context, new TokenClock(context.now()));
+    }
+
+    private Member(Context context, TokenClock clock) {
         this.context = context;
+        this.clock = clock;
         id = context.identity().nextMemberId();
         intro = context.identity().intro();
     }
 
     /** Lapsing is final, so the client goes on under a new id. Only what it knows of tokens carries over. */
     Member successor() {
-        Member next = new Member(context);
+        Member next = new Member(context, clock);
         next.highestToken = highestToken;
-        next.highestTokenAt = highestTokenAt;
+
         return next;
     }
 
@@ -72,6 +76,11 @@ final class Member {
         stage = Stage.LEAVING;
     }
 
+    /** From now on Redis's counter keeps up with this member's token clock, so later tokens lie past its readings. */
+    void offerClock() {
+        offersClock = true;
+    }
+
     void sawToken(long token) {
         highestToken = Math.max(highestToken, token);
     }
@@ -85,16 +94,8 @@ final class Member {
         };
         boolean introduces = stage == Stage.JOINING || stage == Stage.REPORTING;
         // Others may have drawn tokens since our last reply, at up to one a microsecond, and died with the primary.
-        long unseen = introduces && highestToken > 0 ? NANOSECONDS.toMicros(now - highestTokenAt) : 0;
-        return new Batch(
-                id,
-                ++batchNumber,
-                phase,
-                epoch,
-                version,
-                highestToken + unseen,
-                introduces ? intro : Map.of(),
-                operations);
+        long token = introduces || offersClock ? Math.max(highestToken, clock.read(now)) : highestToken;
+        return new Batch(id, ++batchNumber, phase, epoch, version, token, introduces ? intro : Map.of(), operations);
     }
 
     /** Whether the reply tells of a change that a deposed primary could have made on its own. */
@@ -117,7 +118,7 @@ final class Member {
         answeredInEpoch = true;
         answeredBatchSentAt = sentAt;
         sawToken(reply.stamp());
-        highestTokenAt = now;
+        clock.observe(reply.stamp(), now);
     }
 
     /** Abandons the old epoch for good, keeping what the report must say of it. */

@@ -6,11 +6,14 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.latchkey.LatchkeyException;
 import io.latchkey.UnavailableException;
 import io.latchkey.internal.redis.Batch;
+import io.latchkey.internal.redis.Failures;
 import io.latchkey.internal.redis.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,6 +22,7 @@ import org.slf4j.LoggerFactory;
  * A client's conversation with one partition: one batch in flight, and whatever has changed meanwhile in the next. Every
  * change of state happens under the guard, and is followed by {@link #sendIfDue}.
  */
+@SuppressWarnings("ReferenceEquality") // a flight that was given up may still be answered
 final class Partition {
     private static final Logger LOG = LoggerFactory.getLogger(Partition.class);
     private static final int MOST_PENDING = 250_000;
@@ -39,6 +43,8 @@ final class Partition {
     private Member member;
     private @Nullable Flight flight;
     private boolean isBeatDue = true;
+    private int holdBacks;
+    private int heldBackChanges;
     private long lastSentAt;
     private long lastPollAt;
     private long revocations;
@@ -74,14 +80,24 @@ final class Partition {
         guard.run(() -> {
             lapseIfOverdue();
             if (shutdown.hasBegun()) {
-                guard.defer(() -> request.completeExceptionally(Shutdown.closed()));
+                guard.defer(() -> request.completeExceptionally(Failures.closed()));
             } else if (queues.waiters() + calls.pending() >= MOST_PENDING) {
-                guard.defer(() -> request.completeExceptionally(new UnavailableException(
-                        MOST_PENDING + " requests are already waiting in this client. Wait for some to end first")));
+                guard.defer(() -> request.completeExceptionally(Failures.tooMany(MOST_PENDING)));
             } else {
                 enqueue.run();
             }
         });
+    }
+
+    /** Holds back batches while a short piece of work makes its requests, so that they go out together. */
+    static <T> T together(Stream<Partition> partitions, Supplier<T> work) {
+        List<Partition> held = partitions.distinct().toList();
+        held.forEach(partition -> partition.guard.run(() -> partition.holdBacks++));
+        try {
+            return work.get();
+        } finally {
+            held.forEach(partition -> partition.guard.run(() -> partition.holdBacks--));
+        }
     }
 
     void withdraw(Waiter waiter) {
@@ -103,7 +119,7 @@ final class Partition {
         }
         boolean takesCalls = member.stage() == Member.Stage.ADMITTED && !recovery.isOn();
         boolean hasNews = (member.isSeated() && queues.haveNews()) || (takesCalls && calls.haveNews());
-        if (flight != null || !courier.isOpen() || !(isBeatDue || hasNews)) {
+        if (flight != null || !courier.isOpen() || !(isBeatDue || (hasNews && !isHeldBack()))) {
             return;
         }
         lapseIfOverdue();
@@ -120,6 +136,7 @@ final class Partition {
         flight = sent;
         isBeatDue = false;
         lastSentAt = now;
+        heldBackChanges = 0;
         courier.send(sent.batch(), reply -> {
             if (courier.needsConfirmation() && member.isNews(reply) && flight == sent) {
                 courier.confirmOrEnd(() -> land(sent, reply, true));
@@ -129,7 +146,11 @@ final class Partition {
         });
     }
 
-    @SuppressWarnings("ReferenceEquality") // a flight that was given up may still be answered
+    // Only briefly, since overlapping callers could otherwise hold back for ever.
+    private boolean isHeldBack() {
+        return holdBacks > 0 && heldBackChanges++ < Queues.MOST_PER_BATCH;
+    }
+
     private void land(Flight landed, Reply reply, boolean isConfirmed) {
         lapseIfOverdue();
         if (flight != landed) {
@@ -277,6 +298,15 @@ final class Partition {
                 && !courier.isSilentFor(Timing.TROUBLE);
     }
 
+    boolean hasValidMember() {
+        boolean[] isValid = new boolean[1];
+        guard.run(() -> {
+            lapseIfOverdue();
+            isValid[0] = member.isSeated();
+        });
+        return isValid[0];
+    }
+
     boolean isCutOff() {
         return courier.isSilentFor(Timing.ROUND_TRIP_LIMIT);
     }
@@ -294,8 +324,8 @@ final class Partition {
     /** Takes no more requests, and fails those that wait. */
     void beginShutdown() {
         shutdown.begin();
-        queues.failWaiters(Shutdown.closed());
-        calls.failAll(Shutdown.closed());
+        queues.failWaiters(Failures.closed());
+        calls.failAll(Failures.closed());
     }
 
     void loseAll() {

@@ -13,7 +13,7 @@ import java.util.Set;
 /** A partition's local queues, and which of them Redis has to be told about. Used under the partition's guard only. */
 final class Queues {
     /** Keeps one run of the script to a few milliseconds. */
-    private static final int MOST_PER_BATCH = 256;
+    static final int MOST_PER_BATCH = 256;
 
     private final Partition partition;
     private final Map<String, LocalQueue> byField = new HashMap<>();

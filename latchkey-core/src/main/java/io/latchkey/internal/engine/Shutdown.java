@@ -1,6 +1,5 @@
 package io.latchkey.internal.engine;
 
-import io.latchkey.LatchkeyException;
 import java.util.concurrent.CompletableFuture;
 
 /** How far the closing of one partition has come. Changed under its guard only. */
@@ -17,10 +16,6 @@ final class Shutdown {
 
     Shutdown(Guard guard) {
         this.guard = guard;
-    }
-
-    static LatchkeyException closed() {
-        return new LatchkeyException("This Latchkey client is closed");
     }
 
     void begin() {

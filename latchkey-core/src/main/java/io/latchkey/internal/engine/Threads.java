@@ -3,8 +3,10 @@ package io.latchkey.internal.engine;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -32,6 +34,7 @@ public final class Threads {
     // Apart from the callbacks, so that busy ones cannot hold up the news of a loss.
     private final ThreadPoolExecutor notices = pool("notice", NOTICE_THREADS);
     private final Executor callbacks;
+    private final Set<CompletableFuture<Boolean>> deadlines = ConcurrentHashMap.newKeySet();
 
     public Threads(LongSupplier clock, @Nullable Executor usersCallbacks) {
         this.clock = clock;
@@ -72,6 +75,25 @@ public final class Threads {
         return timer.schedule(() -> runLogging(task), nanos, NANOSECONDS);
     }
 
+    /** The same, but the task runs when the client closes, or at once if it has. For deadlines. */
+    @SuppressWarnings("CollectionUndefinedEquality") // futures are told apart by identity
+    public Future<?> atLatestAfter(long nanos, Runnable task) {
+        CompletableFuture<Boolean> due = new CompletableFuture<>();
+        deadlines.add(due);
+        Future<?> timeout = after(nanos, () -> due.complete(true));
+        due.whenComplete((reached, cancelled) -> {
+            deadlines.remove(due);
+            timeout.cancel(false);
+            if (cancelled == null) {
+                runLogging(task);
+            }
+        });
+        if (timer.isShutdown()) {
+            due.complete(true);
+        }
+        return due;
+    }
+
     public void every(long nanos, Runnable task) {
         timer.scheduleWithFixedDelay(() -> runLogging(task), nanos, nanos, NANOSECONDS);
     }
@@ -107,11 +129,16 @@ public final class Threads {
         return outer;
     }
 
+    /** The same, for a result that needs no disposal. */
+    public <T extends @Nullable Object> CompletableFuture<T> expose(CompletableFuture<? extends T> inner) {
+        return expose(inner, unwanted -> {});
+    }
+
     public static Throwable unwrap(Throwable failure) {
         return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 
-    static void runLogging(Runnable task) {
+    public static void runLogging(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException | Error e) {
@@ -121,6 +148,7 @@ public final class Threads {
 
     void close() {
         timer.shutdownNow();
+        deadlines.forEach(due -> due.complete(true));
         ownCallbacks.shutdown();
         notices.shutdown();
     }

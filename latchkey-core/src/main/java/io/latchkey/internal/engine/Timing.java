@@ -14,7 +14,7 @@ public record Timing(long lease) {
     public static final long ROUND_TRIP_LIMIT = MILLISECONDS.toNanos(1000);
 
     /** A shorter wait is stretched to this while Redis has not answered it, so that it gets one round trip. */
-    static final long SHORTEST_UNANSWERED_WAIT = MILLISECONDS.toNanos(200);
+    public static final long SHORTEST_UNANSWERED_WAIT = MILLISECONDS.toNanos(200);
 
     private static final long SLOWEST_PACE = MILLISECONDS.toNanos(250);
 
@@ -33,6 +33,11 @@ public record Timing(long lease) {
     /** The gap between ticks, and between the batches of a member that waits. */
     public long pace() {
         return Math.min(SLOWEST_PACE, heartbeat() / 2);
+    }
+
+    /** How long a request with no wait of its own keeps trying: long enough to sit out a recovery. */
+    public long persistence() {
+        return lease + margin() + quiet();
     }
 
     /** Long enough to sit out a recovery, and another that interrupts it. */

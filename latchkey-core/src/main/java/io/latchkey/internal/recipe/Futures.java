@@ -16,8 +16,14 @@ final class Futures {
         source.whenComplete((value, failure) -> {
             if (failure != null) {
                 mapped.completeExceptionally(Threads.unwrap(failure));
-            } else if (!mapped.complete(mapping.apply(value))) {
-                unwanted.accept(value);
+                return;
+            }
+            try {
+                if (!mapped.complete(mapping.apply(value))) {
+                    unwanted.accept(value);
+                }
+            } catch (RuntimeException e) {
+                mapped.completeExceptionally(e);
             }
         });
         return mapped;
@@ -39,7 +45,8 @@ final class Futures {
         return optional;
     }
 
-    private static <T> CompletableFuture<T> cancelling(CompletableFuture<?> source) {
+    /** An incomplete future whose cancellation cancels the source. */
+    static <T> CompletableFuture<T> cancelling(CompletableFuture<?> source) {
         return new CompletableFuture<>() {
             @Override
             public boolean cancel(boolean mayInterrupt) {

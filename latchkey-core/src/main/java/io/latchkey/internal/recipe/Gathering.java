@@ -49,8 +49,9 @@ final class Gathering {
     }
 
     private void begin(List<Claim> wanted, Attempt how) {
-        List<CompletableFuture<Grant>> asked =
-                wanted.stream().map(claim -> client.take(claim, how)).toList();
+        List<CompletableFuture<Grant>> asked = client.engine.together(
+                wanted,
+                () -> wanted.stream().map(claim -> client.take(claim, how)).toList());
         step = asked;
         if (result.isDone()) {
             cancelStep();

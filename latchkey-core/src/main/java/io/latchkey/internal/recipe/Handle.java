@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Handle implements Lease {
     final List<Grant> grants;
     final boolean isScoped;
-    private final Threads threads;
+    final Threads threads;
+    private final AtomicBoolean isClosed = new AtomicBoolean();
     private volatile @Nullable Map<String, Long> tokens;
 
     /** @param isScoped whether {@code run} or {@code call} releases the grants, which outer scopes may share */
@@ -26,9 +27,7 @@ final class Handle implements Lease {
     }
 
     static CompletableFuture<@Nullable Void> release(List<Grant> grants) {
-        return grants.size() == 1
-                ? grants.get(0).release()
-                : CompletableFuture.allOf(grants.stream().map(Grant::release).toArray(CompletableFuture<?>[]::new));
+        return grants.size() == 1 ? grants.get(0).release() : Grant.releaseTogether(grants);
     }
 
     @Override
@@ -104,14 +103,14 @@ final class Handle implements Lease {
     @Override
     public CompletableFuture<@Nullable Void> closeAsync() {
         // A copy, so that cancelling cannot touch the release.
-        return threads.expose(release().copy(), nothing -> {});
+        return threads.expose(release().copy());
     }
 
     CompletableFuture<@Nullable Void> release() {
         if (isScoped) {
             throw new IllegalStateException("This lease is closed when run(...) or call(...) returns; do not close it");
         }
-        return release(grants);
+        return isClosed.getAndSet(true) ? CompletableFuture.completedFuture(null) : release(grants);
     }
 
     @Override

@@ -106,7 +106,7 @@ public sealed class Locking implements Lockable permits SemaphoreLocking {
     }
 
     @Override
-    public Lockable withMaxHold(Duration limit) {
+    public Locking withMaxHold(Duration limit) {
         return new Locking(client, claims, Durations.positiveNanos(limit, "The maximum hold"));
     }
 

@@ -46,8 +46,8 @@ public final class ReadWriteLocking implements DistributedReadWriteLock {
         }
         Grant writing = handle.grants.get(0);
         Grant reading = writing.share(Attempt.blocking(0));
-        reading.announce(client.context.now(), 0);
-        writing.release();
+        reading.announce(client.context.now(), writing.holdLeft());
+        handle.release();
         return new Handle(List.of(reading), client.threads, false);
     }
 

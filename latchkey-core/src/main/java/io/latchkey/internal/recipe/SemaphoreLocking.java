@@ -40,7 +40,7 @@ public final class SemaphoreLocking extends Locking implements DistributedSemaph
 
     @Override
     public CompletableFuture<DistributedSemaphore> resizeAsync(int permits) {
-        return client.threads.expose(store(permits), unwanted -> {});
+        return client.threads.expose(store(permits));
     }
 
     private CompletableFuture<DistributedSemaphore> store(int permits) {

@@ -18,4 +18,4 @@ record Ballot(
         int electorate,
         List<Address> voters,
         List<Address> bystanders,
-        IntFunction<@Nullable Address> primaryOfSlot) {}
+        IntFunction<@Nullable Primary> primaryOfSlot) {}

@@ -8,9 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks a Cluster node who owns the slots. The voters are the primaries that own some, as in the Cluster's elections. */
 final class ClusterBallots {
+    private static final int EPOCH_COLUMN = 6;
     private static final int FIRST_SLOT_COLUMN = 8;
 
-    private record Range(int first, int last, Address owner) {}
+    private record Range(int first, int last, Primary owner) {}
 
     private ClusterBallots() {}
 
@@ -30,7 +31,7 @@ final class ClusterBallots {
             List<Range> owned = columns.stream()
                     .skip(FIRST_SLOT_COLUMN)
                     .filter(slots -> !slots.startsWith("["))
-                    .map(slots -> range(slots, address))
+                    .map(slots -> range(slots, new Primary(address, Long.parseLong(columns.get(EPOCH_COLUMN)))))
                     .toList();
             ranges.addAll(owned);
             (owned.isEmpty() ? bystanders : voters).add(address);
@@ -49,12 +50,12 @@ final class ClusterBallots {
         return new Address(host, Integer.parseInt(hostAndPort.substring(colon + 1)));
     }
 
-    private static Range range(String slots, Address owner) {
+    private static Range range(String slots, Primary owner) {
         String[] ends = slots.split("-", -1);
         return new Range(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]), owner);
     }
 
-    private static @Nullable Address owner(List<Range> ranges, int slot) {
+    private static @Nullable Primary owner(List<Range> ranges, int slot) {
         return ranges.stream()
                 .filter(range -> range.first() <= slot && slot <= range.last())
                 .map(Range::owner)

@@ -18,10 +18,13 @@ import java.util.concurrent.CompletableFuture;
  * run. Replies are lists of strings, longs, nulls and lists; a lone value comes as a list of one.
  */
 public final class Connection {
+    private final Address address;
+    private final ReplicaWaits replicaWaits = new ReplicaWaits(this);
     private final StatefulConnection<String, String> socket;
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
 
-    Connection(StatefulConnection<String, String> socket) {
+    Connection(Address address, StatefulConnection<String, String> socket) {
+        this.address = address;
         this.socket = socket;
         socket.addListener(new RedisConnectionStateListener() {
             @Override
@@ -39,7 +42,19 @@ public final class Connection {
         return dispatch(command, append(new CommandArgs<>(StringCodec.UTF8), arguments));
     }
 
-    /** Runs a script on one key. */
+    /**
+     * Stalls this connection for a moment, until so many replicas have all that it has written, and gives how many do.
+     * Callers that come while one WAIT is under way share the next.
+     */
+    public CompletableFuture<Long> awaitReplicas(int replicas) {
+        return replicaWaits.await(replicas);
+    }
+
+    public Address address() {
+        return address;
+    }
+
+    /** Runs a script on one key, a string or a byte array. */
     public CompletableFuture<List<Object>> run(Script script, Object key, Object... arguments) {
         return evaluate(CommandType.EVALSHA, script.digest, key, arguments)
                 .exceptionallyCompose(failure -> failure instanceof RedisNoScriptException

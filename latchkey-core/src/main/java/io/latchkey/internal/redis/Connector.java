@@ -53,14 +53,14 @@ final class Connector {
     /** @param login gives the credentials, the TLS mode and the database */
     CompletableFuture<Connection> open(Address address, RedisURI login) {
         return start(() -> client.connectAsync(StringCodec.UTF8, uri(address, login)))
-                .thenApply(Connection::new);
+                .thenApply(socket -> new Connection(address, socket));
     }
 
     CompletableFuture<Connection> subscribe(
             Address address, RedisURI login, String channel, Consumer<String> onMessage) {
         return start(() -> client.connectPubSubAsync(StringCodec.UTF8, uri(address, login)))
                 .thenCompose(socket -> {
-                    Connection connection = new Connection(socket);
+                    Connection connection = new Connection(address, socket);
                     socket.addListener(new RedisPubSubAdapter<>() {
                         @Override
                         public void message(String from, String message) {

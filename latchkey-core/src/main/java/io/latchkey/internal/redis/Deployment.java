@@ -30,6 +30,7 @@ public final class Deployment implements AutoCloseable {
     private final Address firstSeed;
     private final Topology topology;
     private final @Nullable Electorate electorate;
+    private volatile boolean isClosed;
 
     private Deployment(Connector connector, Access access) {
         this.connector = connector;
@@ -131,18 +132,23 @@ public final class Deployment implements AutoCloseable {
         return topology;
     }
 
-    /** The node that a majority, asked after this call began, names as the key's primary. */
-    public CompletableFuture<Address> primaryOf(String key) {
-        return electorate == null ? completedFuture(firstSeed) : electorate.poll(slotOf(key));
+    /** The node that a majority, asked after this call began, names as primary for a key: a string or a byte array. */
+    public CompletableFuture<Primary> primaryOf(Object key) {
+        return electorate == null ? completedFuture(new Primary(firstSeed, 0)) : electorate.poll(slotOf(key));
     }
 
-    /** The key's primary as of the last poll, at no cost; it may be out of date. */
-    public @Nullable Address lastKnownPrimaryOf(String key) {
-        return electorate == null ? firstSeed : electorate.lastKnown(slotOf(key));
+    @Nullable
+    Primary lastKnownPrimaryOf(Object key) {
+        return electorate == null ? new Primary(firstSeed, 0) : electorate.lastKnown(slotOf(key));
     }
 
-    private static int slotOf(String key) {
-        return SlotHash.getSlot(key.getBytes(UTF_8));
+    private static int slotOf(Object key) {
+        return SlotHash.getSlot(
+                key instanceof byte[] bytes ? bytes : key.toString().getBytes(UTF_8));
+    }
+
+    boolean isClosed() {
+        return isClosed;
     }
 
     public CompletableFuture<Connection> connect(Address address) {
@@ -156,6 +162,7 @@ public final class Deployment implements AutoCloseable {
     /** Closes every connection. Blocks for a moment, so never call it on an I/O thread. */
     @Override
     public void close() {
+        isClosed = true;
         connector.close();
     }
 }

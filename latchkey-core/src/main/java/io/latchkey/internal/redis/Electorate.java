@@ -6,7 +6,6 @@ import io.latchkey.LatchkeyException;
 import io.latchkey.UnavailableException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,26 +17,27 @@ import org.jspecify.annotations.Nullable;
 /** The Sentinels, or the Cluster's primaries: those whose majority says which node is a primary. */
 final class Electorate {
     private static final long ANSWER_TIMEOUT_MILLIS = 1000;
+    private static final long RECENT_NANOS = MILLISECONDS.toNanos(1500);
 
     private final List<Address> seeds;
-    private final Function<Address, CompletableFuture<Connection>> connect;
+    private final Connections connections;
     private final BiFunction<Connection, Address, CompletableFuture<Ballot>> question;
-    private final Map<Address, CompletableFuture<Connection>> connections = new ConcurrentHashMap<>();
     private volatile @Nullable Ballot directory;
     private volatile boolean undecided;
     private volatile Tally latest = new Tally();
+    private volatile long latestAt;
 
     Electorate(
             List<Address> seeds,
             Function<Address, CompletableFuture<Connection>> connect,
             BiFunction<Connection, Address, CompletableFuture<Ballot>> question) {
         this.seeds = seeds;
-        this.connect = connect;
+        connections = new Connections(connect);
         this.question = question;
     }
 
     /** Asks everyone afresh, and completes as soon as a majority agrees. */
-    CompletableFuture<Address> poll(int slot) {
+    CompletableFuture<Primary> poll(int slot) {
         Poll poll = new Poll(slot);
         List<Address> addresses = new ArrayList<>(seeds);
         Ballot known = directory;
@@ -51,31 +51,26 @@ final class Electorate {
         return poll.result;
     }
 
-    /** What the last successful poll says of this slot. */
+    /** What the last successful poll says of this slot, if that was a moment ago. */
     @Nullable
-    Address lastKnown(int slot) {
-        return latest.winner(slot);
+    Primary lastKnown(int slot) {
+        return System.nanoTime() - latestAt < RECENT_NANOS ? latest.winner(slot) : null;
     }
 
     private CompletableFuture<Ballot> ask(Address address) {
-        CompletableFuture<Connection> opening = connections.compute(
-                address, (same, known) -> known == null || isSpent(known) ? connect.apply(address) : known);
-        return opening.thenCompose(connection -> question.apply(connection, address)
-                .orTimeout(ANSWER_TIMEOUT_MILLIS, MILLISECONDS)
-                .whenComplete((ballot, failure) -> {
-                    if (failure != null) {
-                        connection.close();
-                    }
-                }));
-    }
-
-    private static boolean isSpent(CompletableFuture<Connection> opening) {
-        return opening.isDone()
-                && (opening.isCompletedExceptionally() || !opening.join().isOpen());
+        return connections
+                .to(address)
+                .thenCompose(connection -> question.apply(connection, address)
+                        .orTimeout(ANSWER_TIMEOUT_MILLIS, MILLISECONDS)
+                        .whenComplete((ballot, failure) -> {
+                            if (failure != null) {
+                                connection.close();
+                            }
+                        }));
     }
 
     private final class Poll {
-        final CompletableFuture<Address> result = new CompletableFuture<>();
+        final CompletableFuture<Primary> result = new CompletableFuture<>();
         private final int slot;
         private final Tally tally = new Tally();
         private final Set<Address> asked = ConcurrentHashMap.newKeySet();
@@ -103,11 +98,12 @@ final class Electorate {
         private void count(Ballot ballot) {
             tally.add(ballot);
             directory = ballot;
-            Address winner = tally.winner(slot);
+            Primary winner = tally.winner(slot);
             if (winner == null) {
                 ballot.voters().forEach(this::ask);
             } else {
                 latest = tally;
+                latestAt = System.nanoTime();
                 undecided = false;
                 result.complete(winner);
             }

@@ -54,8 +54,9 @@ public final class Failures {
         }
         if (said.contains("WRONGTYPE")) {
             return new LatchkeyException(
-                    redis + " has a key of the wrong type where Latchkey keeps its state (under latchkey:NAMESPACE:)."
-                            + " Remove that key, or use another namespace",
+                    redis
+                            + " has a key of the wrong type where Latchkey expects its own (under latchkey:NAMESPACE:, or one that you named)."
+                            + " Remove that key, or use another namespace or name",
                     failure);
         }
         if (said.contains("DB index") || said.contains("SELECT is not allowed")) {
@@ -76,13 +77,29 @@ public final class Failures {
         return new UnavailableException("Redis at " + where + " is unavailable: " + said, failure);
     }
 
+    public static LatchkeyException closed() {
+        return new LatchkeyException("This Latchkey client is closed");
+    }
+
+    public static UnavailableException tooMany(int limit) {
+        return new UnavailableException(
+                limit + " requests are already waiting in this client. Wait for some to end first");
+    }
+
+    public static List<Object> unlessRefused(List<Object> reply, Namespace namespace) {
+        if (reply.get(0).equals("refused")) {
+            throw refusal(reply, namespace);
+        }
+        return reply;
+    }
+
     /** Explains a script's {@code { 'refused', reason, details... }}. */
     public static LatchkeyException refusal(List<?> parts, Namespace namespace) {
         String subject = "Namespace '" + namespace.name() + "'";
         return new LatchkeyException(
                 switch ((String) parts.get(1)) {
                     case "format" ->
-                        subject + " is stored in format " + parts.get(2) + ", and this Latchkey reads format 1."
+                        subject + " has data in format " + parts.get(2) + ", and this Latchkey reads format 1."
                                 + " Upgrade Latchkey, or use another namespace";
                     case "settings" ->
                         ("%s has a lease of %d ms and %s partition(s), but this client asks for %d ms and %d. Use the"

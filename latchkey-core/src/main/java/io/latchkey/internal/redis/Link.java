@@ -19,7 +19,7 @@ public final class Link {
     private final Namespace namespace;
     private final String key;
     private final CompletableFuture<LatchkeyException> ended = new CompletableFuture<>();
-    private volatile @Nullable Address primary;
+    private volatile @Nullable Primary primary;
     private volatile @Nullable Connection batches;
 
     public Link(Deployment deployment, Namespace namespace, String key) {
@@ -32,8 +32,9 @@ public final class Link {
     public void open(String client, Consumer<String> onRing, Runnable onOpen) {
         deployment
                 .primaryOf(key)
-                .thenCompose(address -> {
-                    primary = address;
+                .thenCompose(named -> {
+                    primary = named;
+                    Address address = named.address();
                     CompletableFuture<Connection> doorbell = deployment
                             .subscribe(address, key + ":" + client, onRing)
                             .thenApply(this::own);
@@ -54,7 +55,7 @@ public final class Link {
 
     private Connection own(Connection connection) {
         ended.thenRun(connection::close);
-        connection.onClose(() -> end(new UnavailableException("The connection to Redis at " + primary + " closed")));
+        connection.onClose(() -> end(new UnavailableException("The connection to Redis at " + where() + " closed")));
         return connection;
     }
 
@@ -82,14 +83,14 @@ public final class Link {
      * Completes normally if a majority, asked from now on, names this link's node. If it names another, the link ends.
      */
     public CompletableFuture<?> confirm() {
-        Address expected = primary;
+        Primary expected = primary;
         if (expected == null) {
             return CompletableFuture.failedFuture(new UnavailableException("The primary is not known yet"));
         }
         return deployment.primaryOf(key).thenAccept(named -> {
             if (!named.equals(expected)) {
-                UnavailableException moved =
-                        new UnavailableException("The primary moved from " + expected + " to " + named);
+                UnavailableException moved = new UnavailableException(
+                        "The primary at " + expected.address() + " was succeeded by " + named.address());
                 end(moved);
                 throw moved;
             }
@@ -101,7 +102,11 @@ public final class Link {
     }
 
     public void end(Throwable cause) {
-        Address where = primary;
-        ended.complete(Failures.explain(cause, where == null ? "an unknown address" : where));
+        ended.complete(Failures.explain(cause, where()));
+    }
+
+    private Object where() {
+        Primary known = primary;
+        return known == null ? "an unknown address" : known.address();
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Writes the part of MessagePack that batches use. A script decodes it in one C call, far faster than arguments. */
-final class MessagePack {
+public final class MessagePack {
     private static final byte FALSE = (byte) 0xc2;
     private static final byte TRUE = (byte) 0xc3;
     private static final byte INT64 = (byte) 0xd3;
@@ -22,7 +22,7 @@ final class MessagePack {
     private MessagePack() {}
 
     /** Packs the values one after another. Each is a string, a whole number, a boolean, a list or a map. */
-    static byte[] of(Object... values) {
+    public static byte[] of(Object... values) {
         MessagePack pack = new MessagePack();
         for (Object value : values) {
             pack.write(value);

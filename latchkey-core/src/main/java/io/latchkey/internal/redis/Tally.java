@@ -22,17 +22,17 @@ final class Tally {
 
     /** The node that more than half of the largest electorate that any ballot knows of names for this slot. */
     @Nullable
-    Address winner(int slot) {
+    Primary winner(int slot) {
         int electorate = 0;
-        Map<Address, Set<String>> votes = new HashMap<>();
+        Map<Primary, Set<String>> votes = new HashMap<>();
         for (Ballot ballot : ballots) {
             electorate = Math.max(electorate, ballot.electorate());
-            Address named = ballot.primaryOfSlot().apply(slot);
+            Primary named = ballot.primaryOfSlot().apply(slot);
             if (named != null && ballot.voter() != null) {
-                votes.computeIfAbsent(named, address -> new HashSet<>()).add(ballot.voter());
+                votes.computeIfAbsent(named, primary -> new HashSet<>()).add(ballot.voter());
             }
         }
-        for (Map.Entry<Address, Set<String>> candidate : votes.entrySet()) {
+        for (Map.Entry<Primary, Set<String>> candidate : votes.entrySet()) {
             if (2 * candidate.getValue().size() > electorate) {
                 return candidate.getKey();
             }

@@ -66,6 +66,8 @@ local function operate(op)
   -- The member sends the others again when the recovery is over.
   if header.recovery then return { 'later' } end
   if op[1] == 'resize' then return require('resize')(op) end
+  if op[1] == 'latch' then return require('latch')(op, id) end
+  if op[1] == 'job' then return require('job')(op) end
   error('unknown operation')
 end
 
@@ -75,14 +77,15 @@ local function serve(member)
     require('membership').leave(id)
     return 'unknown'
   end
-  member.number, member.heard, revocations = number, header.now, member.revocations
+  member.number, member.heard, member.stamp, revocations = number, header.now, stamp, member.revocations
   if not member.joining then
     header.heard = header.now
     if phase ~= 'join' then header.witnessed = math.max(header.witnessed, version) end
     for i = 1, #ops do results[i] = operate(ops[i]) end
     if member.reporting and phase == 'reported' then require('recovery').reported(member) end
+    if header.notes and header.notes <= partition.time then header.notes, header.litter = nil, true end
     if (header.litter or header.reaping) and not header.recovery then hurry = require('reaper').step() or -1 end
-    if header.witnessed < header.joined and not header.recovery then hurry = 0 end
+    if header.witnessed < header.version and not header.recovery then hurry = 0 end
   end
   roster.put(id, member)
   return member.joining and 'joining' or header.recovery and 'recovering' or 'ok'

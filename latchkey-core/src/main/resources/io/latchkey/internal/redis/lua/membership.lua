@@ -15,7 +15,9 @@ function membership.enrol(id, intro)
     store.set('roster', cmsgpack.pack(ids))
   end
   local about = { intro.label, intro.host, intro.pid, partition.time }
-  local member = { generation = header.generation, number = 0, heard = header.now, revocations = 0, about = about }
+  local member = {
+    generation = header.generation, number = 0, heard = header.now, stamp = 0, revocations = 0, about = about,
+  }
   roster.put(id, member)
   header.sweep = math.min(header.sweep, header.now + partition.expiry)
   return member
@@ -47,7 +49,7 @@ end
 function membership.write_off()
   header.token = header.token + MOST_HAND_OVERS
   header.version = header.version + 1
-  header.litter = true
+  header.dropped, header.litter = header.version, true
 end
 
 function membership.drop_if(is_gone)
@@ -60,7 +62,11 @@ end
 function membership.sweep()
   local earliest = header.now
   local dropped = membership.drop_if(function(member)
-    if header.now - member.heard >= partition.expiry then return true end
+    if header.now - member.heard >= partition.expiry then
+      -- Its time-ordered ids ran on for up to a lease.
+      header.token = math.max(header.token, member.stamp + header.lease)
+      return true
+    end
     earliest = math.min(earliest, member.heard)
     return false
   end)
@@ -86,7 +92,6 @@ function membership.join(id, intro)
   if not member then
     ring_witnesses()
     header.version = header.version + 1
-    header.joined = header.version
     member = membership.enrol(id, intro)
     member.joining = header.version
   end

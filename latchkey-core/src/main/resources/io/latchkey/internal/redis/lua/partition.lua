@@ -5,10 +5,11 @@
 --   now, time           the partition's clock, and the server's when it last moved
 --   token               the token counter
 --   version             the roster version
---   joined, witnessed   the version of the last join, and the highest that an admitted member has reported
+--   dropped, witnessed  the version at which members were last dropped, and the highest that a member has reported
 --   admitted, heard     how many members are admitted, and when one was last heard
 --   sweep               when the next member could expire
 --   litter, reaping     see reaper.lua; absent when there is nothing to reap
+--   notes               the server time by which a note will have expired; absent if there is none
 --   recovery            see recovery.lua; absent outside one
 local store = require('store')
 
@@ -21,7 +22,7 @@ function partition.new_header(lease, partitions, replid, epoch)
   return {
     lease = lease, partitions = partitions, replid = replid, epoch = epoch, generation = 0,
     now = 0, time = partition.time, token = 0,
-    version = 0, joined = 0, witnessed = 0, admitted = 0, heard = 0, sweep = 0,
+    version = 0, dropped = 0, witnessed = 0, admitted = 0, heard = 0, sweep = 0,
   }
 end
 

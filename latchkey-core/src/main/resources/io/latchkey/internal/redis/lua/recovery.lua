@@ -19,7 +19,8 @@ function recovery.start(replid, epoch)
   local inherited, unfinished = #roster.ids(), header.recovery
   header.recovery = {
     started = header.now, epoch = header.epoch, version = header.version, awaited = inherited,
-    early = inherited > 0 and not unfinished,
+    -- Unless a member has vouched for it, the last drop may have been a deposed primary's.
+    early = inherited > 0 and not unfinished and header.witnessed >= header.dropped,
     used = inherited > 0 or (unfinished and unfinished.used) or false,
   }
   header.replid, header.epoch = replid, epoch

@@ -1,5 +1,5 @@
 -- The operation that changes a semaphore's size. Its holders keep their permits.
---   op      { 'resize', field, size }
+--   op      { 'resize', field, size, call number }
 --   result  1
 local record = require('record')
 

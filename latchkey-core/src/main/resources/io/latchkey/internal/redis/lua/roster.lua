@@ -1,6 +1,7 @@
 -- The members. A member's keys:
 --   generation          the one in which it joined or reported
 --   number, heard       its last batch, and when that came
+--   stamp               the token counter at that batch
 --   revocations         how often one of its holds was revoked
 --   about               { label, host, pid, server time of joining }
 --   joining             the roster version that it waits to have witnessed; absent once admitted

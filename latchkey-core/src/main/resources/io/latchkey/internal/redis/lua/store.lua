@@ -34,8 +34,12 @@ function store.scan(cursor, pattern, count)
   return step[1], fields
 end
 
+function store.client_of(member)
+  return member:sub(1, CLIENT_ID_LENGTH)
+end
+
 function store.channel(member)
-  return key .. ':' .. member:sub(1, CLIENT_ID_LENGTH)
+  return key .. ':' .. store.client_of(member)
 end
 
 function store.ring(member, message)

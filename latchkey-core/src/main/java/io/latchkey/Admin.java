@@ -1,0 +1,122 @@
+package io.latchkey;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operator's view of one namespace. Only {@link #forceRelease} and {@link #configure} change anything. Times are by the
+ * server's clock. Names, labels and thread names are users' text, so escape them before display.
+ *
+ * <p>Calls block for a round trip or two per partition. They throw {@link UnavailableException} after 3 s without an
+ * answer, and are interrupted as a {@link Lockable}'s are. Not to be implemented outside Latchkey, and its records are not
+ * to be constructed there: it may add methods and components.
+ */
+public interface Admin extends AutoCloseable {
+    /**
+     * One page of the names that are held or waited for, in no order. A page may be empty and still have a next. A name
+     * that is busy throughout the listing appears at least once.
+     *
+     * @param prefix plain text; empty for all names
+     * @param cursor null for the first page, then each page's {@link Page#next()}
+     */
+    Page list(String prefix, @Nullable String cursor);
+
+    /** Who holds this name and who waits for it; nobody, if it is free. */
+    Status show(Kind kind, String name);
+
+    /** The clients on the rosters, once for each partition. */
+    List<Member> members();
+
+    /** The partitions and their settings. Empty if the namespace has never been used. */
+    List<Partition> partitions();
+
+    /**
+     * Revokes every present hold on the name. A live holder learns of it within a heartbeat, loses its lease and lets go;
+     * a dead one expires. Nobody else is granted before that. A failover may lose the revocation.
+     *
+     * @return how many clients held it
+     * @throws UnavailableException also during a recovery
+     */
+    int forceRelease(Kind kind, String name);
+
+    /**
+     * Revokes the hold of the one client whose {@link Holder#token()} this is, and so never a successor's.
+     *
+     * @return whether there was one
+     */
+    boolean forceRelease(Kind kind, String name, long token);
+
+    /**
+     * Gives the namespace the lease and partition count of this connection's builder.
+     *
+     * <p>A namespace with nothing in Redis is declared new, so its first client does not wait: do this only when no
+     * client of it is running. If the settings differ from the stored ones, all clients must have been stopped, and the
+     * first new one waits for the longer of the two leases. A change of the partition count forgets latches, resized
+     * semaphores' sizes and jobs' last starts. If it fails half-way, call it again.
+     *
+     * @return false if the settings were already these
+     * @throws LatchkeyException if the settings differ and a client was heard within the last lease
+     */
+    boolean configure();
+
+    /** Ends the connections, unless they are a {@link Latchkey}'s. */
+    @Override
+    void close();
+
+    /** Some names, and the cursor of the next page unless this is the last. */
+    record Page(List<Status> names, Optional<String> next) {}
+
+    /**
+     * One name.
+     *
+     * @param size a semaphore's permits; otherwise 1
+     * @param queue in the order in which it is served
+     */
+    record Status(Kind kind, String name, int size, List<Holder> holders, List<Waiting> queue) {}
+
+    /**
+     * What one client holds of a name. The thread, start and token are those of its oldest lease; after a hand-over
+     * between its threads they lag by up to a heartbeat.
+     *
+     * @param shared whether these are read leases or permits
+     * @param count how many of those; otherwise 1
+     */
+    record Holder(
+            Member member, String thread, Instant since, long token, boolean shared, int count, boolean revoked) {}
+
+    /**
+     * One client's waiters for a name.
+     *
+     * @param since when Redis heard of the first
+     * @param shared whether the first wants a read lease or permits
+     */
+    record Waiting(Member member, Instant since, boolean shared, int count) {}
+
+    /**
+     * A client on one partition's roster.
+     *
+     * @param silence how long ago it was last heard
+     * @param admitted false while it joins, or has not reported to a recovery
+     */
+    record Member(
+            String id,
+            int partition,
+            String label,
+            String host,
+            long pid,
+            Instant joined,
+            Duration silence,
+            boolean admitted) {}
+
+    /**
+     * One partition. The namespace's partition count is the length of {@link #partitions()}.
+     *
+     * @param recovering whether it grants nothing, because its primary may have lost writes
+     * @param awaited how many members a recovery still waits for
+     */
+    record Partition(
+            int index, String key, Duration lease, int members, boolean recovering, int awaited, Instant time) {}
+}

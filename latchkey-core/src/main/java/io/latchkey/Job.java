@@ -1,0 +1,61 @@
+package io.latchkey;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+
+/**
+ * Work that every node schedules and one node does. Two valid runs never overlap. It is immutable, and all nodes should
+ * give it the same settings.
+ *
+ * <p>A run is skipped only if another node is running it, or it has started too recently. If Redis is unreachable or
+ * recovering for over a second, or the running node has gone silent, the call throws {@link UnavailableException} instead.
+ *
+ * <p>The record of the last start is ordinary Redis data. If a failover or restart loses it, the job can run a second time
+ * in a period. If the reply that confirms a start is lost for good, that node gets the error, and the others skip the
+ * period.
+ *
+ * <p>Interruption and futures work as for {@link Lockable}. Not to be implemented outside Latchkey, which may add methods.
+ */
+public interface Job {
+    /** The same, but skipped for this long after a run has started, however that ended. Zero turns it off. */
+    Job atLeastFor(Duration duration);
+
+    /** The same, but a run's lease is lost after this long, so that a hung node does not block the job for good. */
+    Job atMostFor(Duration duration);
+
+    /**
+     * The same, but started at most once in each period, however the nodes' schedules are offset. Periods are counted from
+     * 1970-01-01T00:00Z on the server's clock; if that is set back, the job is skipped until it has caught up.
+     */
+    Job oncePer(Duration period);
+
+    /** Starts a run, which ends when the lease is closed. Empty if it is to be skipped. Blocks for two round trips. */
+    Optional<Lease> tryStart();
+
+    /**
+     * Runs the work on this thread, or skips it. What the work throws passes through.
+     *
+     * @return whether it ran
+     * @throws LeaseLostException if the lease was lost before the work ended
+     */
+    default <E extends Throwable> boolean run(Lockable.Task<E> work) throws E {
+        Optional<Lease> started = tryStart();
+        if (started.isPresent()) {
+            try (Lease lease = started.get()) {
+                work.run(lease);
+            }
+        }
+        return started.isPresent();
+    }
+
+    /** Like {@link #run(Lockable.Task)}, for work that does not need its lease. */
+    default boolean run(Runnable work) {
+        return run(lease -> work.run());
+    }
+
+    /** Like {@link #run(Lockable.Task)}, for asynchronous work, as {@link Lockable#callAsync} runs it. */
+    CompletableFuture<Boolean> runAsync(Function<? super Lease, ? extends CompletionStage<?>> work);
+}

@@ -1,0 +1,70 @@
+package io.latchkey;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+
+/**
+ * The numbers 1, 2, 3 and on, strictly rising across all clients and with no gaps while nothing fails. It is immutable and
+ * thread-safe, and all clients should give it the same settings.
+ *
+ * <p>A number is returned only once every replica has it, so a failover does not repeat it. If a replica goes missing,
+ * calls wait for one lease, then go on without it and log a warning. A number can repeat only if Redis loses the key or goes
+ * back to an old copy of it (a restart without AOF, FLUSHALL, eviction, promotion of a replica that was away for longer
+ * than a lease), and neither {@linkplain #withFloor a floor} nor the calling client's own memory covers it.
+ *
+ * <p>A call that fails or is cancelled may leave a gap; one that Latchkey has to send again counts once. Interruption and
+ * futures work as for {@link Lockable}. Not to be implemented outside Latchkey, which may add methods.
+ */
+public interface Sequence {
+    /**
+     * Blocks for the next number.
+     *
+     * @throws UnavailableException if there is none within {@linkplain #withTimeout the timeout}
+     * @throws LatchkeyException if the sequence has passed {@link Long#MAX_VALUE}; it never wraps
+     */
+    long next();
+
+    /** Like {@link #next()}, without blocking. */
+    CompletableFuture<Long> nextAsync();
+
+    /** Like {@link #next()}, but takes this many consecutive numbers and returns the first. */
+    long reserve(int count);
+
+    /** Like {@link #reserve}, without blocking. */
+    CompletableFuture<Long> reserveAsync(int count);
+
+    /** The same, with this first number, which may be any long. It has no effect on a sequence that is under way. */
+    Sequence startingAt(long first);
+
+    /**
+     * The same, but when the key is missing or its primary has changed, it goes on above what the supplier returns, such
+     * as {@code SELECT max(id)}. A number that was drawn and is not stored yet is not covered. The supplier runs on a
+     * callback thread; if it throws, the call fails.
+     */
+    Sequence withFloor(LongSupplier highestUsed);
+
+    /**
+     * The same, with the value of an existing {@code INCR} counter as a floor. That key is only read, so stop incrementing
+     * it first.
+     */
+    Sequence continuing(String counterKey);
+
+    /**
+     * The same, but dropped after this long without use, to start again. A {@code volatile-*} eviction policy may then
+     * drop it sooner.
+     */
+    Sequence expiringAfter(Duration idle);
+
+    /** The same, but it never goes on with fewer than this many replicas. */
+    Sequence requireReplicas(int replicas);
+
+    /** The same, with another limit on each call. The default, 1.4 leases, sits out a failover or a missing replica. */
+    Sequence withTimeout(Duration timeout);
+
+    /**
+     * The same, but {@code next} hands out numbers from blocks of this size, and fetches the next block ahead. Numbers are
+     * then unique and only roughly ordered across clients, and a client that ends leaves a gap of up to two blocks.
+     */
+    Sequence inBlocks(int size);
+}

@@ -1,0 +1,122 @@
+package io.latchkey.internal.engine;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.latchkey.UnavailableException;
+import io.latchkey.internal.redis.Address;
+import io.latchkey.internal.redis.Connection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides when drawn numbers are safe to hand out: once every replica that their primary has had has them. A replica that
+ * goes missing may be the next primary already, so it is waited for as long as a client could be mistaken about that.
+ */
+final class Replicas {
+    private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
+
+    private final Context context;
+    private final Map<Address, Watch> byPrimary = new ConcurrentHashMap<>();
+    private volatile @Nullable String trouble;
+
+    Replicas(Context context) {
+        this.context = context;
+    }
+
+    /**
+     * Fails as unavailable if what the connection has written so far is not safe yet.
+     *
+     * @param replication from {@code draw.lua}: replid, replicas it had, its offset, its online replicas' offsets
+     */
+    CompletableFuture<?> await(Connection connection, List<Object> replication, int required) {
+        Watch watch = byPrimary.compute(
+                connection.address(),
+                (address, known) -> known != null && known.replid.equals(replication.get(0))
+                        ? known
+                        : new Watch(replication.get(0)));
+        int wanted =
+                Math.max(required, watch.expect((Long) replication.get(1), replication.subList(3, replication.size())));
+        if (wanted == 0) {
+            return completedFuture(0);
+        }
+        return connection.awaitReplicas(wanted).thenAccept(acknowledged -> {
+            boolean isSafe = watch.accepts(acknowledged, (Long) replication.get(2), connection.address());
+            trouble = isSafe && acknowledged >= required
+                    ? null
+                    : "only " + acknowledged + " of " + wanted + " replica(s) of " + connection.address()
+                            + " acknowledge writes";
+            if (!isSafe || acknowledged < required) {
+                throw new UnavailableException("No number is safe from a failover: " + trouble);
+            }
+        });
+    }
+
+    boolean hasGivenUpOnSome(Connection connection) {
+        Watch watch = byPrimary.get(connection.address());
+        return watch != null && watch.givenUpAtOffset > 0;
+    }
+
+    Optional<String> trouble() {
+        return Optional.ofNullable(trouble);
+    }
+
+    /** What this client knows of one primary's replicas, in one spell as primary. */
+    private final class Watch {
+        final Object replid;
+        volatile long givenUpAtOffset;
+        private final ReentrantLock lock = new ReentrantLock();
+        private long expected;
+        private boolean isShort;
+        private long shortSince;
+
+        Watch(Object replid) {
+            this.replid = replid;
+        }
+
+        int expect(long had, List<Object> onlineOffsets) {
+            lock.lock();
+            try {
+                // One that was given up on may still be listed as online, so it counts again only when it has moved on.
+                long present = onlineOffsets.stream()
+                        .filter(offset -> (Long) offset >= givenUpAtOffset)
+                        .count();
+                expected = Math.max(Math.max(expected, present), givenUpAtOffset > 0 ? 0 : had);
+                return (int) expected;
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        boolean accepts(long acknowledged, long offset, Address primary) {
+            lock.lock();
+            try {
+                if (acknowledged < expected && !isShort) {
+                    shortSince = context.now();
+                }
+                isShort = acknowledged < expected;
+                if (isShort && context.now() - shortSince >= context.timing().lease()) {
+                    LOG.warn(
+                            "Sequences on {} go on with {} of {} replica(s). If a missing one is promoted, numbers can repeat",
+                            primary,
+                            acknowledged,
+                            expected);
+                    expected = acknowledged;
+                    givenUpAtOffset = offset + 1;
+                    isShort = false;
+                    // Not this time: the next try first asks the majority whether this is still the primary.
+                    return false;
+                }
+                return !isShort;
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+}

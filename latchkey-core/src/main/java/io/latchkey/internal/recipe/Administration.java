@@ -1,0 +1,227 @@
+package io.latchkey.internal.recipe;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.latchkey.Admin;
+import io.latchkey.Kind;
+import io.latchkey.LatchkeyException;
+import io.latchkey.UnavailableException;
+import io.latchkey.internal.engine.Claim;
+import io.latchkey.internal.engine.Context;
+import io.latchkey.internal.recipe.Views.Answer;
+import io.latchkey.internal.redis.Failures;
+import io.latchkey.internal.redis.Namespace;
+import io.latchkey.internal.redis.Requests;
+import io.latchkey.internal.redis.Script;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the partitions directly, as no member; {@code admin.lua} is the other side. */
+public final class Administration implements Admin {
+    private static final Script ADMIN = Script.load("admin");
+    private static final long TIMEOUT = SECONDS.toNanos(3);
+    private static final Pattern CURSOR = Pattern.compile("(\\d{1,2})-(\\d{1,20})");
+
+    private final Context context;
+    private final Requests requests;
+    private final Runnable onClose;
+
+    private Administration(Context context, Requests requests, Runnable onClose) {
+        this.context = context;
+        this.requests = requests;
+        this.onClose = onClose;
+    }
+
+    public static Admin owning(Context context) {
+        return new Administration(context, context.newRequests(), context::close);
+    }
+
+    static Administration sharing(Context context, Requests requests) {
+        return new Administration(context, requests, () -> {});
+    }
+
+    @Override
+    public Page list(String prefix, @Nullable String cursor) {
+        Matcher position = CURSOR.matcher(cursor == null ? "0-0" : cursor.strip());
+        if (!position.matches()) {
+            throw new IllegalArgumentException("That is not a cursor from an earlier page");
+        }
+        int partition = Integer.parseInt(position.group(1));
+        Namespace stored = stored();
+        String pattern = "[lsejw]:" + prefix.replaceAll("[*?\\[\\]\\\\]", "\\\\$0") + "*";
+        List<?> page = ask(stored.partitionKey(partition), "list", position.group(2), pattern)
+                .<List<?>>map(Answer::body)
+                .orElse(List.of("0", List.of()));
+        List<Status> names = ((List<?>) page.get(1))
+                .stream()
+                        .map(status -> Views.status(status, partition))
+                        .filter(status ->
+                                !status.holders().isEmpty() || !status.queue().isEmpty())
+                        .toList();
+        if (!page.get(0).equals("0")) {
+            return new Page(names, Optional.of(partition + "-" + page.get(0)));
+        }
+        return new Page(
+                names, partition + 1 < stored.partitions() ? Optional.of((partition + 1) + "-0") : Optional.empty());
+    }
+
+    @Override
+    public Status show(Kind kind, String name) {
+        String field = Claim.fieldOf(kind, name);
+        Namespace stored = stored();
+        int partition = stored.partitionOf(name);
+        return Views.status(
+                ask(stored.partitionKey(partition), "show", field)
+                        .<Object>map(Answer::body)
+                        .orElse(List.of(field, 0L, List.of())),
+                partition);
+    }
+
+    CompletableFuture<Optional<Holder>> holderOf(Claim claim) {
+        int partition = context.namespace().partitionOf(claim.name());
+        return send(context.namespace().partitionKey(partition), "show", claim.field())
+                .thenApply(reply -> {
+                    Answer answer = reply.filter(found -> !found.recovering()).orElseThrow(Administration::recovering);
+                    return Views.status(answer.body(), partition).holders().stream()
+                            .findFirst();
+                });
+    }
+
+    @Override
+    public List<Member> members() {
+        Namespace stored = stored();
+        return IntStream.range(0, stored.partitions())
+                .boxed()
+                .flatMap(partition -> ask(stored.partitionKey(partition), "members").stream()
+                        .flatMap(answer -> answer.body().stream())
+                        .map(member -> Views.member(member, partition)))
+                .toList();
+    }
+
+    @Override
+    public List<Partition> partitions() {
+        Optional<Answer> first = ask(context.namespace().partitionKey(0), "state");
+        if (first.isEmpty()) {
+            return List.of();
+        }
+        List<Partition> partitions = new ArrayList<>();
+        for (String key : keys(first.get().partitions())) {
+            int index = partitions.size();
+            // One that has lost its key starts a recovery at the next batch.
+            partitions.add((index == 0 ? first : ask(key, "state"))
+                    .map(it -> new Partition(
+                            index, key, it.lease(), it.members(), it.recovering(), it.awaited(), it.time()))
+                    .orElse(new Partition(
+                            index,
+                            key,
+                            first.get().lease(),
+                            0,
+                            true,
+                            0,
+                            first.get().time())));
+        }
+        return List.copyOf(partitions);
+    }
+
+    @Override
+    public int forceRelease(Kind kind, String name) {
+        return revoke(kind, name, 0);
+    }
+
+    @Override
+    public boolean forceRelease(Kind kind, String name, long token) {
+        return token > 0 && revoke(kind, name, token) > 0;
+    }
+
+    private int revoke(Kind kind, String name, long token) {
+        String field = Claim.fieldOf(kind, name);
+        Namespace stored = stored();
+        Optional<Answer> answer = ask(stored.partitionKey(stored.partitionOf(name)), "revoke", field, token);
+        if (answer.isPresent() && answer.get().recovering()) {
+            throw recovering();
+        }
+        return answer.map(found -> ((Long) found.body().get(0)).intValue()).orElse(0);
+    }
+
+    @Override
+    public boolean configure() {
+        Namespace wanted = context.namespace();
+        Optional<Answer> first = ask(wanted.partitionKey(0), "state");
+        if (first.filter(it -> it.lease().equals(wanted.lease()) && it.partitions() == wanted.partitions())
+                .isPresent()) {
+            return false;
+        }
+        Set<String> keys =
+                new LinkedHashSet<>(keys(first.map(Answer::partitions).orElse(1)));
+        keys.addAll(keys(wanted.partitions()));
+        // Names move between partitions, and their tokens must still rise.
+        long token = keys.stream()
+                .flatMap(key -> ask(key, "state").stream())
+                .mapToLong(answer -> requireStopped(answer).token())
+                .max()
+                .orElse(0);
+        // The first goes last: until it has changed, no client with the new settings can start.
+        keys.remove(wanted.partitionKey(0));
+        keys.add(wanted.partitionKey(0));
+        for (String key : keys) {
+            ask(key, "configure", wanted.lease().toMillis() * 1000, wanted.partitions(), token, UUID.randomUUID())
+                    .ifPresent(this::requireStopped);
+        }
+        return true;
+    }
+
+    private Answer requireStopped(Answer answer) {
+        if (answer.live() > 0) {
+            throw new LatchkeyException("Namespace '" + context.namespace().name() + "' has " + answer.live()
+                    + " client(s) that were heard within the last lease. Stop them all before changing its settings");
+        }
+        return answer;
+    }
+
+    private List<String> keys(int partitions) {
+        return IntStream.range(0, partitions)
+                .mapToObj(withPartitions(partitions)::partitionKey)
+                .toList();
+    }
+
+    private Namespace stored() {
+        return withPartitions(ask(context.namespace().partitionKey(0), "header")
+                .map(Answer::partitions)
+                .orElse(1));
+    }
+
+    private Namespace withPartitions(int partitions) {
+        Namespace own = context.namespace();
+        return new Namespace(own.name(), own.lease(), partitions, own.blindToFailover());
+    }
+
+    private Optional<Answer> ask(String key, Object... request) {
+        return Blocking.await(send(key, request));
+    }
+
+    private CompletableFuture<Optional<Answer>> send(String key, Object... request) {
+        return requests.send(key, TIMEOUT, connection -> connection.run(ADMIN, key, request))
+                .thenApply(reply -> Optional.of(Failures.unlessRefused(reply, context.namespace()))
+                        .filter(found -> !found.get(0).equals("absent"))
+                        .map(Answer::of));
+    }
+
+    private static UnavailableException recovering() {
+        return new UnavailableException(
+                "Redis is recovering from a failover, a restart or a loss of data, so its holders are not all known");
+    }
+
+    @Override
+    public void close() {
+        onClose.run();
+    }
+}

@@ -1,0 +1,113 @@
+package io.latchkey.internal.recipe;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.latchkey.Job;
+import io.latchkey.Kind;
+import io.latchkey.Lease;
+import io.latchkey.LockTimeoutException;
+import io.latchkey.internal.engine.Claim;
+import io.latchkey.internal.engine.Threads;
+import io.latchkey.internal.engine.Timing;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+
+/** A lock that is tried once, and under it the record of the last start; {@code job.lua} is the other side. */
+public final class JobRunning implements Job {
+    private final Client client;
+    private final String name;
+    private final Locking lock;
+    private final long atLeastMicros;
+    private final long periodMicros;
+
+    public JobRunning(Client client, String name) {
+        this(client, name, new Locking(client, List.of(Claim.exclusive(Kind.JOB, name, true))), 0, 0);
+    }
+
+    private JobRunning(Client client, String name, Locking lock, long atLeastMicros, long periodMicros) {
+        this.client = client;
+        this.name = name;
+        this.lock = lock;
+        this.atLeastMicros = atLeastMicros;
+        this.periodMicros = periodMicros;
+    }
+
+    @Override
+    public Job atLeastFor(Duration duration) {
+        long nanos = duration.isZero() ? 0 : Durations.positiveNanos(duration, "atLeastFor");
+        return new JobRunning(client, name, lock, NANOSECONDS.toMicros(nanos), periodMicros);
+    }
+
+    @Override
+    public Job atMostFor(Duration duration) {
+        return new JobRunning(client, name, lock.withMaxHold(duration), atLeastMicros, periodMicros);
+    }
+
+    @Override
+    public Job oncePer(Duration period) {
+        long micros = Math.max(1, NANOSECONDS.toMicros(Durations.positiveNanos(period, "The period")));
+        return new JobRunning(client, name, lock, atLeastMicros, micros);
+    }
+
+    @Override
+    public Optional<Lease> tryStart() {
+        Blocking.checkInterrupt();
+        return Blocking.await(
+                Futures.<Lease>emptyIfBusy(start(), Lease::closeAsync), late -> late.ifPresent(Lease::closeAsync));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> runAsync(Function<? super Lease, ? extends CompletionStage<?>> work) {
+        requireNonNull(work, "The work is null");
+        AtomicBoolean hasStarted = new AtomicBoolean();
+        CompletableFuture<Boolean> run = AsyncScope.start(client.threads, start(), lease -> {
+            hasStarted.set(true);
+            return Futures.map(work.apply(lease).toCompletableFuture(), result -> true, result -> {});
+        });
+        CompletableFuture<Boolean> ran = Futures.cancelling(run);
+        run.whenComplete((result, failure) -> {
+            // The work's own timeouts on other locks are not a skip.
+            if (failure == null || (failure instanceof LockTimeoutException && !hasStarted.get())) {
+                ran.complete(failure == null);
+            } else {
+                ran.completeExceptionally(failure);
+            }
+        });
+        return ran;
+    }
+
+    /** Fails with {@link LockTimeoutException} to skip. */
+    private CompletableFuture<Handle> start() {
+        CompletableFuture<Handle> locked = lock.lease(Duration.ZERO);
+        if (atLeastMicros == 0 && periodMicros == 0) {
+            return locked;
+        }
+        CompletableFuture<Handle> started = Futures.cancelling(locked);
+        locked.whenComplete((lease, failure) -> {
+            if (failure == null) {
+                record(lease, started);
+            } else {
+                started.completeExceptionally(Threads.unwrap(failure));
+            }
+        });
+        return started;
+    }
+
+    private void record(Handle lease, CompletableFuture<Handle> started) {
+        List<Object> operation = List.of("job", "t:" + name, lease.token(), atLeastMicros, periodMicros);
+        client.engine.call(name, operation, lock, Timing.ROUND_TRIP_LIMIT).whenComplete((mayRun, failure) -> {
+            if (failure == null && mayRun.equals(1L) && started.complete(lease)) {
+                return;
+            }
+            Throwable outcome =
+                    failure != null ? failure : new LockTimeoutException("The " + lock + " started too recently");
+            lease.release().whenComplete((released, loss) -> started.completeExceptionally(outcome));
+        });
+    }
+}

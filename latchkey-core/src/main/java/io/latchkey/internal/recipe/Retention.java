@@ -1,0 +1,16 @@
+package io.latchkey.internal.recipe;
+
+import io.latchkey.Lease;
+import io.latchkey.internal.engine.Grant;
+
+/** For the Spring starter, whose methods take a lock on one thread and may finish their work on another. */
+public final class Retention {
+    private Retention() {}
+
+    /** A second lease on the same grants, which keeps them past the end of the first. */
+    public static Lease retain(Lease lease) {
+        Handle handle = (Handle) lease;
+        handle.grants.forEach(Grant::retain);
+        return new Handle(handle.grants, handle.threads, false);
+    }
+}

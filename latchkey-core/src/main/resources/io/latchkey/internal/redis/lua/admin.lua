@@ -1,0 +1,89 @@
+-- An operator's request to one partition. Only 'revoke' and 'configure' write.
+--   KEYS[1]  the partition
+--   ARGV     'header' | 'state' (counts the live members too) | 'members' | 'show' field | 'list' cursor pattern
+--            | 'revoke' field token-or-0 | 'configure' lease partitions token unique-epoch
+--   reply    { 'absent' } without a header, a refusal, or { 'ok', state, answer }
+--            state   { lease, partitions, members, recovering, awaited, server time, token counter, live members }
+--            member  { id, label, host, pid, joined, silence, admitted }
+--            status  { field, size, { { member, held, token, since, thread, revoked, ticket, want, waiting }... } }
+local store, partition = require('store'), require('partition')
+local roster, record = require('roster'), require('record')
+
+local FIELDS_PER_PAGE = 200
+local request = ARGV[1]
+
+local refusal = partition.load()
+if refusal then return refusal end
+local header, replid = partition.header, partition.replid()
+if not header then
+  if request == 'configure' then require('configure').create(replid, unpack(ARGV, 2)) end
+  return { 'absent' }
+end
+
+local function flag(condition) return condition and 1 or 0 end
+
+-- The partition's clock stands still while no batch arrives.
+local function silence(member)
+  return header.now - member.heard + math.max(0, partition.time - header.time)
+end
+
+local function describe(id)
+  local member = roster.get(id)
+  local label, host, pid, joined = unpack(member.about)
+  local admitted = member.generation == header.generation and not member.joining and not member.reporting
+  return { id, label, host, pid, joined, silence(member), flag(admitted) }
+end
+
+local function status(field)
+  local size, _, entries = record.load(field)
+  for i, entry in ipairs(entries) do
+    local id, held, token, since, thread, revoked, ticket, want, _, waiting = unpack(entry)
+    entries[i] = { describe(id), held, token, since, thread, flag(revoked), ticket, want, waiting }
+  end
+  return { field, size, entries }
+end
+
+local function list(cursor, pattern)
+  local next_cursor, fields = store.scan(cursor, pattern, FIELDS_PER_PAGE)
+  for i, field in ipairs(fields) do fields[i] = status(field) end
+  return { next_cursor, fields }
+end
+
+local function revoke(field, token)
+  local MEMBER, HELD, TOKEN, REVOKED = 1, 2, 3, 6
+  local size, pinned, entries = record.load(field)
+  local count = 0
+  for _, entry in ipairs(entries) do
+    if entry[HELD] > 0 and (token == 0 or entry[TOKEN] == token) then
+      local member = roster.get(entry[MEMBER])
+      entry[REVOKED], member.revocations, count = true, member.revocations + 1, count + 1
+      roster.put(entry[MEMBER], member)
+      store.ring(entry[MEMBER], '')
+    end
+  end
+  record.save(field, size, pinned, entries)
+  store.commit()
+  return count
+end
+
+local ids, live = roster.ids(), 0
+if request == 'state' or request == 'configure' then
+  for _, id in ipairs(ids) do live = live + flag(silence(roster.get(id)) < partition.expiry) end
+end
+local recovering = header.recovery or (replid and header.replid ~= '' and header.replid ~= replid)
+local awaited = header.recovery and math.max(0, header.recovery.awaited) or recovering and #ids or 0
+local state = { header.lease, header.partitions, #ids, flag(recovering), awaited, partition.time, header.token, live }
+
+local answer = {}
+if request == 'members' then
+  for i, id in ipairs(ids) do answer[i] = describe(id) end
+elseif request == 'show' then
+  answer = status(ARGV[2])
+elseif request == 'list' then
+  answer = list(ARGV[2], ARGV[3])
+elseif request == 'revoke' and not recovering then
+  answer = { revoke(ARGV[2], tonumber(ARGV[3])) }
+elseif request == 'configure' and live == 0 then
+  require('configure').change(replid, unpack(ARGV, 2))
+end
+return { 'ok', state, answer }

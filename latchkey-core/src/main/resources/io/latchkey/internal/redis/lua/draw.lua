@@ -1,0 +1,88 @@
+-- Draws consecutive numbers from a counter. Numbers stay text throughout, because Lua rounds them above 2^53.
+--   KEYS[1]  a hash: format, last, period, replid and replicas (the primary it was last drawn on, and how many replicas
+--            that had), and d:CLIENT = "number period last time" for each recent client's latest draw
+--   ARGV[1]  MessagePack: a map of client, number, count, first, expiry (ms or 0), patience (s), blind, forgets
+--            (missing replicas are given up on); period, from and to (the caller's idea of the current period);
+--            seen and seen_period; floored (whether there is a floor), and floor, floor_period and floor_replid
+--   reply    { 'drawn', last, period, replid, replicas it had, replication offset, offsets of the online replicas... },
+--            { 'clock', server seconds }, { 'floor', period, replid }, { 'exhausted' }, { 'stale' } or a refusal
+local DRAWS_KEPT_SECONDS = 600
+local key, draw = KEYS[1], cmsgpack.unpack(ARGV[1])
+local mine = 'd:' .. draw.client
+local format, last, period, drawn_on, had, repeated =
+  unpack(redis.call('HMGET', key, 'format', 'last', 'period', 'replid', 'replicas', mine))
+if format and format ~= '1' then return { 'refused', 'format', format } end
+
+local info = draw.blind and '' or redis.call('INFO', 'replication')
+local replid, time = info:match('master_replid:(%x+)') or '', tonumber(redis.call('TIME')[1])
+had = drawn_on == replid and not draw.forgets and tonumber(had) or 0
+
+local function reply(drawn, of_period)
+  local parts = { 'drawn', drawn, of_period, replid, had, tonumber(info:match('master_repl_offset:(%d+)')) or 0 }
+  for offset in info:gmatch('state=online,offset=(%d+)') do parts[#parts + 1] = tonumber(offset) end
+  return parts
+end
+
+local function is_below(a, b)
+  local a_is_negative, b_is_negative = a:byte() == 45, b:byte() == 45
+  if a_is_negative ~= b_is_negative then return a_is_negative end
+  if a_is_negative then a, b = b, a end
+  return #a < #b or (#a == #b and a < b)
+end
+
+if repeated then
+  local number, of_period, drawn = repeated:match('^(%d+) (%S+) (%S+)')
+  if tonumber(number) > draw.number then return { 'stale' } end
+  if tonumber(number) == draw.number then
+    -- WAIT covers only what its own connection has written.
+    redis.call('HSET', key, mine, repeated)
+    return reply(drawn, tonumber(of_period))
+  end
+end
+
+-- A period never goes back, whatever the clock does.
+local is_missing, stored = not last, last
+period = tonumber(period) or -math.huge
+local latest = math.max(period, draw.seen and draw.seen_period or period)
+if time >= draw.to or (time < draw.from and draw.period > latest) then return { 'clock', time } end
+latest = math.max(latest, draw.period)
+if latest > period then period, last = latest, false end
+
+if draw.floored and (is_missing or drawn_on ~= replid)
+  and not (draw.floor_replid == replid and draw.floor_period == period) then
+  return { 'floor', period, replid }
+end
+
+local count = draw.count
+local function raise_to(used)
+  if (last and is_below(last, used)) or (not last and not is_below(used, draw.first)) then last = used end
+end
+if draw.seen and draw.seen_period == period then raise_to(draw.seen) end
+if draw.floor and draw.floor_period == period then raise_to(draw.floor) end
+if not last then last, count = draw.first, count - 1 end
+
+if last ~= stored then redis.call('HSET', key, 'format', '1', 'last', last, 'period', period) end
+local added = redis.pcall('HINCRBY', key, 'last', count)
+if type(added) == 'table' then
+  if not added.err:find('overflow') then return added end
+  -- The first number was not handed out after all.
+  if count < draw.count then redis.call('DEL', key) end
+  return { 'exhausted' }
+end
+
+last = redis.call('HGET', key, 'last')
+local result = reply(last, period)
+redis.call('HSET', key, 'period', period, 'replid', replid, 'replicas', math.max(had, #result - 6),
+  mine, string.format('%d %d %s %d', draw.number, period, last, time))
+if draw.expiry > 0 then redis.call('PEXPIRE', key, draw.expiry) end
+
+if not repeated then
+  local fields = redis.call('HGETALL', key)
+  for i = 1, #fields, 2 do
+    local drawn_at = fields[i]:find('^d:') and tonumber(fields[i + 1]:match('%d+$'))
+    if drawn_at and time - drawn_at > math.max(DRAWS_KEPT_SECONDS, draw.patience) then
+      redis.call('HDEL', key, fields[i])
+    end
+  end
+end
+return result

@@ -1,0 +1,21 @@
+-- Reads or writes a fenced value.
+--   KEYS[1]  a hash: format, token (the highest seen), value, and the writer and number of the last write
+--   ARGV     token, to read; or token, value, client, the client's number for this write
+--   reply    { 'read', value or nil }, { 'written' }, { 'fenced' } or a refusal
+local key, token, value, client, number = KEYS[1], tonumber(ARGV[1]), ARGV[2], ARGV[3], tonumber(ARGV[4])
+local format, seen, stored, writer, last =
+  unpack(redis.call('HMGET', key, 'format', 'token', 'value', 'writer', 'number'))
+if format and format ~= '1' then return { 'refused', 'format', format } end
+seen = tonumber(seen) or 0
+
+if not value then
+  if token > seen then redis.call('HSET', key, 'format', '1', 'token', ARGV[1]) end
+  return { 'read', stored }
+end
+-- This very write, sent again; or one that its own holder has since overwritten.
+if writer == client and (number == tonumber(last) or (number < tonumber(last) and token == seen)) then
+  return { 'written' }
+end
+if token < seen then return { 'fenced' } end
+redis.call('HSET', key, 'format', '1', 'token', ARGV[1], 'value', value, 'writer', client, 'number', ARGV[4])
+return { 'written' }

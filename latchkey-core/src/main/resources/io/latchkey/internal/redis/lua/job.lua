@@ -1,0 +1,14 @@
+-- The operation by which the holder of a job's lock asks whether a run may start, and records that it has.
+--   op      { 'job', field, the lease's token, least microseconds between starts, period or 0, call number }
+--   result  1 to run, 0 to skip
+--   note    token (of the last run), expires (when the next may start)
+local partition, notes = require('partition'), require('notes')
+
+return function(op)
+  local field, token, at_least, period, time = op[2], op[3], op[4], op[5], partition.time
+  local last = notes.get(field)
+  if last then return last.token == token and 1 or 0 end
+  local next_period = period > 0 and time - time % period + period or time
+  notes.put(field, { token = token, expires = math.max(time + at_least, next_period) })
+  return 1
+end

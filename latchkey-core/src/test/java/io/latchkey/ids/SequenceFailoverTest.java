@@ -1,0 +1,131 @@
+package io.latchkey.ids;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.latchkey.Latchkey;
+import io.latchkey.Sequence;
+import io.latchkey.UnavailableException;
+import io.latchkey.support.Rig;
+import io.latchkey.testkit.RedisNode;
+import io.latchkey.testkit.RedisTopology;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Execution(ExecutionMode.CONCURRENT)
+class SequenceFailoverTest {
+    private static final Duration BRIEFLY = Duration.ofMillis(400);
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLaggingReplicaThatIsPromotedRepeatsNothingThoughTheDrawerIsGone(boolean onCluster) {
+        try (RedisTopology redis =
+                        (onCluster ? RedisTopology.cluster().replicas(1) : RedisTopology.sentinel()).start();
+                Rig rig = Rig.on(redis)) {
+            RedisNode old = redis.primary("latchkey:" + rig.namespace() + ":seq:n");
+            Latchkey drawer = rig.connect();
+            assertThat(drawer.sequence("n").reserve(5)).isOne();
+
+            redis.replicasOf(old).get(0).lag();
+            assertThatThrownBy(drawer.sequence("n").withTimeout(BRIEFLY)::next)
+                    .isInstanceOf(UnavailableException.class);
+            drawer.close();
+            old.kill();
+            redis.awaitNewPrimary(old);
+
+            assertThat(rig.connect().sequence("n").next()).isEqualTo(6);
+        }
+    }
+
+    @Test
+    void aPlannedFailoverRepeatsNothingThoughTheOldPrimaryTakesWrites() {
+        try (RedisTopology redis = RedisTopology.sentinel().start();
+                Rig rig = Rig.on(redis)) {
+            Sequence sequence = rig.connect().sequence("n");
+            Sequence afterwards = rig.connect().sequence("n");
+            List<Long> drawn = new ArrayList<>(List.of(sequence.next()));
+
+            CompletableFuture<RedisNode> failover =
+                    CompletableFuture.supplyAsync(redis::failover, task -> new Thread(task).start());
+            while (!failover.isDone()) {
+                drawn.add(sequence.next());
+            }
+            Rig.eventually().until(() -> {
+                drawn.add(afterwards.next());
+                drawn.add(sequence.next());
+                return drawn.get(drawn.size() - 1)
+                        .toString()
+                        .equals(failover.join().call("HGET", "latchkey:" + rig.namespace() + ":seq:n", "last"));
+            });
+
+            assertThat(drawn).isSorted().doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void aMissingReplicaIsWaitedForOneLeaseUnlessItIsRequired() {
+        try (RedisTopology redis = RedisTopology.replicated().start();
+                Rig rig = Rig.on(redis, Duration.ofSeconds(3))) {
+            Sequence sequence = rig.connect().sequence("n").withTimeout(Rig.AMPLE);
+            Sequence newcomer = rig.connect().sequence("n");
+            sequence.next();
+            RedisNode replica = redis.replicas().get(0);
+            replica.kill();
+
+            long start = System.nanoTime();
+            assertThat(sequence.next()).isEqualTo(2);
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(rig.lease());
+            assertThat(sequence.withTimeout(Duration.ofSeconds(2)).next()).isEqualTo(3);
+            assertThatThrownBy(
+                            newcomer.requireReplicas(1).withTimeout(rig.lease().plusSeconds(1))::next)
+                    .isInstanceOf(UnavailableException.class)
+                    .hasMessageContaining("0 of 1 replica");
+
+            redis.heal();
+            sequence.next();
+            replica.freeze();
+            assertThatThrownBy(sequence.withTimeout(BRIEFLY)::next)
+                    .as("a replica that came back counts again")
+                    .isInstanceOf(UnavailableException.class);
+        }
+    }
+
+    @Test
+    void aNewClientKnowsOfAReplicaThatWentMissingBeforeItCame() {
+        try (RedisTopology redis = RedisTopology.replicated().start();
+                Rig rig = Rig.on(redis)) {
+            rig.connect().sequence("n").next();
+            redis.replicas().get(0).kill();
+
+            assertThatThrownBy(rig.connect().sequence("n").withTimeout(BRIEFLY)::next)
+                    .isInstanceOf(UnavailableException.class);
+        }
+    }
+
+    @Test
+    void theFloorCoversAnOldSnapshot() {
+        try (RedisTopology redis = RedisTopology.standalone().start();
+                Rig rig = Rig.on(redis, Duration.ofSeconds(2))) {
+            Latchkey drawer = rig.connect();
+            drawer.sequence("n").reserve(5);
+            Path snapshot = redis.primary().saveSnapshot();
+            long highestStored = drawer.sequence("n").reserve(5) + 4;
+            drawer.close();
+            redis.primary().restartFrom(snapshot);
+
+            assertThat(rig.connect()
+                            .sequence("n")
+                            .withFloor(() -> highestStored)
+                            .next())
+                    .isEqualTo(11);
+        }
+    }
+}

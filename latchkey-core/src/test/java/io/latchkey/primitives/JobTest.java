@@ -1,0 +1,133 @@
+package io.latchkey.primitives;
+
+import static io.latchkey.support.Rig.eventually;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.latchkey.Job;
+import io.latchkey.Latchkey;
+import io.latchkey.Lease;
+import io.latchkey.LeaseLostException;
+import io.latchkey.LockTimeoutException;
+import io.latchkey.UnavailableException;
+import io.latchkey.support.Rig;
+import io.latchkey.support.SharedRedis;
+import io.latchkey.testkit.FakeClock;
+import io.latchkey.testkit.RedisTopology;
+import io.latchkey.testkit.TcpProxy;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class JobTest {
+    @ParameterizedTest
+    @EnumSource
+    void isSkippedWhileItRunsElsewhere(SharedRedis redis) {
+        try (Rig rig = Rig.on(redis.get())) {
+            Job here = rig.connect().job("report");
+            Job there = rig.connect().job("report");
+
+            assertThat(here.run(() -> {
+                        assertThat(there.run(() -> fail("overlap"))).isFalse();
+                        assertThat(there.runAsync(lease -> fail("overlap")).join())
+                                .isFalse();
+                    }))
+                    .isTrue();
+
+            assertThat(there.runAsync(lease -> completedFuture(lease.token())).join())
+                    .isTrue();
+            rig.assertNothingHeld();
+        }
+    }
+
+    @Test
+    void theServersClockDecidesPeriodsAndPauses() {
+        assumeTrue(FakeClock.isAvailable(), FakeClock.REQUIREMENT);
+        try (RedisTopology redis = RedisTopology.standalone().adjustableClock().start();
+                Rig rig = Rig.on(redis)) {
+            Duration toNoon = Duration.between(
+                    Instant.now(), Instant.now().truncatedTo(ChronoUnit.DAYS).plus(Duration.ofHours(36)));
+            redis.primary().clockOffset(toNoon);
+            List<Latchkey> nodes = Stream.generate(rig::connect).limit(3).toList();
+            assertThat(runs(nodes)).containsExactly(1L, 1L);
+            assertThat(runs(nodes)).containsExactly(0L, 0L);
+
+            redis.primary().clockOffset(toNoon.plusHours(13));
+            assertThat(runs(nodes)).as("a new day, under 24 hours later").containsExactly(1L, 0L);
+
+            redis.primary().clockOffset(toNoon.plusHours(25));
+            assertThat(runs(nodes)).as("the same day, over 24 hours later").containsExactly(0L, 1L);
+
+            redis.primary().clockOffset(toNoon.plusHours(50));
+            eventually()
+                    .until(() -> redis.primary()
+                            .call("HEXISTS", rig.key(), "t:daily")
+                            .equals(0L));
+        }
+    }
+
+    private static List<Long> runs(List<Latchkey> nodes) {
+        Duration day = Duration.ofDays(1);
+        return List.of(
+                nodes.stream()
+                        .filter(node -> node.job("daily").oncePer(day).run(() -> {}))
+                        .count(),
+                nodes.stream()
+                        .filter(node -> node.job("paced").atLeastFor(day).run(() -> {}))
+                        .count());
+    }
+
+    @Test
+    void anOverrunningRunLosesItsLeaseAndDoesNotFreeItsSuccessors() {
+        try (Rig rig = Rig.on(SharedRedis.STANDALONE.get())) {
+            Job here = rig.connect().job("slow");
+            Job there = rig.connect().job("slow");
+            Lease overrunning =
+                    here.atMostFor(Duration.ofMillis(100)).tryStart().orElseThrow();
+
+            try (Lease successor =
+                    eventually().until(there::tryStart, Optional::isPresent).orElseThrow()) {
+                assertThatThrownBy(overrunning::close).isInstanceOf(LeaseLostException.class);
+                assertThat(here.tryStart()).isEmpty();
+                assertThat(successor.isValid()).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void aStartWhoseReplyIsLostStillRunsAndAnOutageIsNoSkip() {
+        try (Rig rig = Rig.on(SharedRedis.STANDALONE.get());
+                TcpProxy proxy = TcpProxy.to(rig.primary())) {
+            Job job = rig.connect(proxy.uri()).job("report").atLeastFor(Duration.ofHours(1));
+            CompletableFuture<?> cut = proxy.dropReplyTo("t:report");
+            assertThat(job.run(() -> {})).isTrue();
+            assertThat(cut).succeedsWithin(Rig.AMPLE);
+
+            proxy.blackhole();
+            assertThatThrownBy(() -> job.run(() -> fail("ran in an outage"))).isInstanceOf(UnavailableException.class);
+            proxy.restore();
+        }
+    }
+
+    @Test
+    void theWorksOwnTimeoutIsNotASkip() {
+        try (Rig rig = Rig.on(SharedRedis.STANDALONE.get())) {
+            CompletableFuture<Boolean> run =
+                    rig.connect().job("report").runAsync(lease -> failedFuture(new LockTimeoutException("inner")));
+
+            assertThatThrownBy(run::join).hasCauseInstanceOf(LockTimeoutException.class);
+            rig.assertNothingHeld();
+        }
+    }
+}
