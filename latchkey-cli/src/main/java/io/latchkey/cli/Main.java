@@ -2,10 +2,21 @@ package io.latchkey.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.latchkey.cli.admin.InitCommand;
+import io.latchkey.cli.admin.ListCommand;
+import io.latchkey.cli.admin.MembersCommand;
+import io.latchkey.cli.admin.NextCommand;
+import io.latchkey.cli.admin.ReleaseCommand;
+import io.latchkey.cli.admin.ShowCommand;
+import io.latchkey.cli.admin.TopCommand;
 import io.latchkey.cli.common.DurationConverter;
 import io.latchkey.cli.common.Exit;
 import io.latchkey.cli.common.Failure;
 import io.latchkey.cli.demo.DemoCommand;
+import io.latchkey.cli.doctor.DoctorCommand;
+import io.latchkey.cli.run.RunCommand;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Arrays;
@@ -28,7 +39,19 @@ import picocli.CommandLine.ScopeType;
         sortOptions = false,
         sortSynopsis = false,
         usageHelpWidth = 100,
-        subcommands = {DemoCommand.class, Main.Completion.class})
+        subcommands = {
+            RunCommand.class,
+            ListCommand.class,
+            ShowCommand.class,
+            MembersCommand.class,
+            TopCommand.class,
+            ReleaseCommand.class,
+            DoctorCommand.class,
+            InitCommand.class,
+            NextCommand.class,
+            DemoCommand.class,
+            Main.Completion.class
+        })
 public final class Main {
     /** What the JVM makes of bytes that its locale cannot decode. */
     private static final char UNDECODED = 0xFFFD;
@@ -37,7 +60,11 @@ public final class Main {
 
     /** Runs one command, and exits with its code. */
     public static void main(String[] args) {
-        System.exit(execute(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), args));
+        // From Java 24, Netty's use of Unsafe puts a warning on the standard error that run shares with its command.
+        System.setProperty("io.netty.noUnsafe", "true");
+        // System.out would hide a closed pipe, and top would then print into it for ever.
+        PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+        System.exit(execute(out, new PrintWriter(System.err, true, UTF_8), args));
     }
 
     static int execute(PrintWriter out, PrintWriter err, String... args) {

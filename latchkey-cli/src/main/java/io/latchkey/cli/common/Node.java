@@ -18,12 +18,12 @@ public record Node(Address address, Connection connection) {
     private static final long PATIENCE_SECONDS = 5;
 
     public static Node primaryOf(Deployment deployment, String key) {
-        Address address = await(deployment.primaryOf(key), "the given URI");
-        return open(address, deployment.connect(address));
+        Address address = addressOf(deployment, key);
+        return new Node(address, await(deployment.connect(address), address));
     }
 
-    public static Node open(Address address, CompletableFuture<Connection> opening) {
-        return new Node(address, await(opening, address));
+    public static Address addressOf(Deployment deployment, String key) {
+        return await(deployment.primaryOf(key), "the given URI").address();
     }
 
     public List<Object> call(CommandType command, Object... arguments) {

@@ -95,7 +95,7 @@ public final class DemoCommand implements Callable<Integer> {
         out().printf("%nRound 1: synchronized%n");
         Journal first = sellers.open("synchronized");
         sellers.awaitAll(Type.DONE);
-        Counts plain = Counts.of(first, stock.read());
+        Counts plain = Counts.of(first, stock.readPlain());
         out().printf("          Sold out, after %d sales.%n", plain.sold());
 
         out().printf("%nRound 2: Latchkey, with a lease of %s%n", Text.of(Seller.LEASE));
@@ -108,7 +108,7 @@ public final class DemoCommand implements Callable<Integer> {
         }
         boolean refused = faults.freezeHolder();
         sellers.awaitAll(Type.DONE);
-        Counts locked = Counts.of(second, stock.readAfterSale());
+        Counts locked = Counts.of(second, stock.readFenced());
         out().printf("          Sold out, after %d sales.%n%n", locked.sold());
 
         Table table = new Table("", "synchronized", "Latchkey");

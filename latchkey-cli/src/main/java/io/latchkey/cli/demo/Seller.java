@@ -14,7 +14,6 @@ import java.io.InputStreamReader;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -72,12 +71,12 @@ final class Seller implements LatchkeyListener {
 
     /** Keeps this JVM's threads apart, and knows nothing of the other three. Returns false once sold out. */
     private synchronized boolean sellSynchronized(Stock stock) throws InterruptedException {
-        long left = stock.read();
+        long left = stock.readPlain();
         if (left <= 0) {
             return false;
         }
         Thread.sleep(PAYMENT.toMillis());
-        stock.write(left - 1);
+        stock.writePlain(left - 1);
         say(Type.SOLD, 0, left);
         return true;
     }
@@ -95,11 +94,7 @@ final class Seller implements LatchkeyListener {
     }
 
     private boolean sellFenced(Stock stock, long token, List<Long> cues) throws InterruptedException {
-        OptionalLong read = stock.read(token);
-        if (read.isEmpty()) {
-            return true;
-        }
-        long left = read.getAsLong();
+        long left = stock.readFenced(token);
         if (left <= 0) {
             return false;
         }
@@ -108,7 +103,7 @@ final class Seller implements LatchkeyListener {
             resumption(token).await();
         }
         Thread.sleep(PAYMENT.toMillis());
-        say(stock.write(token, left - 1) ? Type.SOLD : Type.REFUSED, token, left);
+        say(stock.writeFenced(left - 1, token) ? Type.SOLD : Type.REFUSED, token, left);
         return true;
     }
 

@@ -18,8 +18,10 @@ final class Sellers implements AutoCloseable {
     /** Blocks until all have connected. */
     void start(Venue venue) throws InterruptedException {
         for (int seller = 1; seller <= COUNT; seller++) {
-            ChildJvm.Builder jvm =
-                    ChildJvm.of(Seller.class).args(Integer.toString(seller)).onLine(this::hear);
+            ChildJvm.Builder jvm = ChildJvm.of(Seller.class)
+                    .args(Integer.toString(seller))
+                    .jvmOptions("-Dio.netty.noUnsafe=true")
+                    .onLine(this::hear);
             venue.environment().forEach(jvm::environment);
             jvms.add(jvm.start());
         }

@@ -1,66 +1,80 @@
 package io.latchkey.cli.demo;
 
 import static io.lettuce.core.protocol.CommandType.DEL;
-import static io.lettuce.core.protocol.CommandType.EVAL;
-import static io.lettuce.core.protocol.CommandType.HGET;
-import static io.lettuce.core.protocol.CommandType.HSET;
+import static io.lettuce.core.protocol.CommandType.GET;
+import static io.lettuce.core.protocol.CommandType.SET;
 
+import io.latchkey.FencedValue;
+import io.latchkey.Latchkey;
 import io.latchkey.cli.common.Node;
 import io.latchkey.internal.redis.Deployment;
-import java.util.OptionalLong;
+import java.util.List;
 
-/** The two rounds' stocks: one that anybody may write, and one that checks tokens. */
+/** The two rounds' stocks: a plain key that anybody may write, and a fenced value that checks tokens. */
 final class Stock implements AutoCloseable {
-    private static final String FENCE = "if tonumber(ARGV[1]) < tonumber(redis.call('HGET', KEYS[1], 'token') or 0)"
-            + " then return -1 end redis.call('HSET', KEYS[1], 'token', unpack(ARGV))"
-            + " return tonumber(redis.call('HGET', KEYS[1], 'fenced'))";
+    private static final long BELOW_EVERY_TOKEN = 0;
 
+    private final Venue venue;
+    private final Latchkey client;
+    private final FencedValue fenced;
     private final Deployment deployment;
-    private final String prefix;
-    private final String key;
-    private final Node node;
+    private final Node plain;
 
     Stock(Venue venue) {
+        this.venue = venue;
+        client = venue.stock()
+                .builder()
+                .namespace(venue.namespace())
+                .lease(Seller.LEASE)
+                .closeOnExit(false)
+                .connect();
+        fenced = client.fencedValue(key("fenced"));
         deployment = venue.stock().deployment();
-        prefix = "latchkey:" + venue.namespace() + ":";
-        key = prefix + "stock";
-        node = Node.primaryOf(deployment, key);
+        plain = Node.primaryOf(deployment, key("plain"));
     }
 
     void fill() {
-        node.call(HSET, key, "plain", Seller.STOCK, "fenced", Seller.STOCK);
+        writePlain(Seller.STOCK);
+        writeFenced(Seller.STOCK, BELOW_EVERY_TOKEN);
     }
 
-    long read() {
-        return Long.parseLong((String) node.call(HGET, key, "plain").get(0));
+    long readPlain() {
+        return Long.parseLong((String) plain.call(GET, key("plain")).get(0));
     }
 
-    void write(long left) {
-        node.call(HSET, key, "plain", left);
+    void writePlain(long left) {
+        plain.call(SET, key("plain"), left);
     }
 
-    /** Empty if a higher token has been here. */
-    OptionalLong read(long token) {
-        long left = (Long) node.call(EVAL, FENCE, 1, key, token).get(0);
-        return left < 0 ? OptionalLong.empty() : OptionalLong.of(left);
+    long readFenced() {
+        return readFenced(BELOW_EVERY_TOKEN);
+    }
+
+    /** From now on, lower tokens cannot write. */
+    long readFenced(long token) {
+        return Long.parseLong(fenced.get(token).orElseThrow());
     }
 
     /** False if a higher token has been here. */
-    boolean write(long token, long left) {
-        return (Long) node.call(EVAL, FENCE, 1, key, token, "fenced", left).get(0) >= 0;
+    boolean writeFenced(long left, long token) {
+        return fenced.set(Long.toString(left), token);
     }
 
-    long readAfterSale() {
-        return Long.parseLong((String) node.call(HGET, key, "fenced").get(0));
-    }
-
+    /** Only once the sellers have ended: a heartbeat would bring the lock's key back. */
     void removeAllKeys() {
-        node.call(DEL, key);
-        Node.primaryOf(deployment, prefix + "locks").call(DEL, prefix + "locks");
+        client.close();
+        for (String suffix : List.of("plain", "fenced", "locks")) {
+            Node.primaryOf(deployment, key(suffix)).call(DEL, key(suffix));
+        }
+    }
+
+    private String key(String suffix) {
+        return "latchkey:" + venue.namespace() + ":" + suffix;
     }
 
     @Override
     public void close() {
+        client.close();
         deployment.close();
     }
 }

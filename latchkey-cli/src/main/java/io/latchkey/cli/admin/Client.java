@@ -1,0 +1,31 @@
+package io.latchkey.cli.admin;
+
+import io.latchkey.Admin;
+
+/** A member of a roster. The components are the fields of its JSON. */
+record Client(
+        String id,
+        int partition,
+        String label,
+        String host,
+        long pid,
+        String joined,
+        long silentMillis,
+        boolean admitted) {
+
+    static Client of(Admin.Member member) {
+        return new Client(
+                member.id(),
+                member.partition(),
+                member.label(),
+                member.host(),
+                member.pid(),
+                member.joined().toString(),
+                member.silence().toMillis(),
+                member.admitted());
+    }
+
+    String describe() {
+        return (label + " " + pid + "@" + host).strip();
+    }
+}

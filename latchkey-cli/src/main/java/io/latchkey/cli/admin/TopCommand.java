@@ -1,0 +1,116 @@
+package io.latchkey.cli.admin;
+
+import io.latchkey.Admin;
+import io.latchkey.UnavailableException;
+import io.latchkey.cli.common.Exit;
+import io.latchkey.cli.common.Failure;
+import io.latchkey.cli.common.RedisOptions;
+import io.latchkey.cli.common.Report;
+import io.latchkey.cli.common.Settings;
+import io.latchkey.cli.common.Text;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jline.terminal.Size;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "top",
+        header = "Watch holders and queues live, the longest hold first.",
+        description = "Changes nothing. Press q to leave. With --json, --count or no terminal, it prints one view after"
+                + " another.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class TopCommand implements Callable<Integer> {
+    private static final int MOST_NAMES = 10_000;
+    private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(100);
+    private static final int HEADINGS_LINE = 3;
+
+    @Parameters(arity = "0..1", paramLabel = "PREFIX", description = "Only names that start with this text.")
+    private String prefix = "";
+
+    @Option(names = "--interval", paramLabel = "DURATION", description = "Time between views. Default: 1s.")
+    private Duration interval = Duration.ofSeconds(1);
+
+    @Option(names = "--count", paramLabel = "COUNT", description = "Stop after this many views.")
+    private @Nullable Integer count;
+
+    @Mixin
+    private RedisOptions redis;
+
+    @Mixin
+    private Report report;
+
+    private record View(Overview overview, Listing listing) {}
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (interval.compareTo(SHORTEST_INTERVAL) < 0 || (count != null && count < 1)) {
+            throw new Failure(Exit.USAGE, "--interval must be at least 100ms, and --count at least 1");
+        }
+        try (Admin admin = redis.builder().connectAdmin()) {
+            if (report.isJson() || count != null || System.console() == null) {
+                print(admin);
+            } else {
+                display(admin);
+            }
+        }
+        return Exit.OK.code();
+    }
+
+    private void print(Admin admin) throws InterruptedException {
+        for (int shown = 1; ; shown++) {
+            View view = look(admin);
+            if (!report.print(view.listing(), lines(view, Integer.MAX_VALUE)) || (count != null && shown == count)) {
+                return;
+            }
+            Thread.sleep(interval.toMillis());
+        }
+    }
+
+    private void display(Admin admin) throws IOException {
+        try (Screen screen = new Screen()) {
+            do {
+                Size size = screen.size();
+                try {
+                    screen.draw(lines(look(admin), size.getColumns()), HEADINGS_LINE, size);
+                } catch (UnavailableException e) {
+                    // A failover is just when an operator wants to keep looking.
+                    screen.draw(List.of(Failure.of(e).line(), "Trying again. Press q to leave."), 0, size);
+                }
+            } while (!screen.awaitQuit(interval));
+        }
+    }
+
+    private View look(Admin admin) {
+        List<Admin.Status> scanned = Listing.scan(admin, prefix, MOST_NAMES);
+        Overview overview = new Overview(redis.namespace(), admin.partitions());
+        Comparator<Name> longestFirst =
+                Comparator.comparingLong(Name::heldMillis).reversed().thenComparing(Name::name);
+        return new View(overview, Listing.of(scanned, overview, longestFirst, MOST_NAMES));
+    }
+
+    private static List<String> lines(View view, int width) {
+        List<Admin.Partition> partitions = view.overview().partitions();
+        List<Name> names = view.listing().names();
+        int clients =
+                partitions.stream().mapToInt(Admin.Partition::members).max().orElse(0);
+        List<String> lines = new ArrayList<>();
+        lines.add("Namespace '" + view.overview().namespace() + "', with "
+                + Settings.of(partitions).describe());
+        lines.add(String.join(
+                ", ",
+                Text.count(clients, "client"),
+                (view.listing().complete() ? "" : "a sample of ") + Text.count(names.size(), "name"),
+                Text.count(names.stream().mapToInt(Name::waiting).sum(), "waiter")));
+        lines.add(String.join(" ", view.overview().introduce(List.of())));
+        lines.addAll(Name.table(names).lines(width));
+        return lines;
+    }
+}

@@ -1,0 +1,166 @@
+package io.latchkey.cli.doctor;
+
+import static java.util.stream.Collectors.joining;
+
+import io.latchkey.cli.common.Text;
+import io.latchkey.cli.doctor.Guarantee.Verdict;
+import io.latchkey.internal.redis.Deployment.Topology;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * What the probes mean.
+ *
+ * @param voters empty behind a single endpoint
+ * @param servers the primaries of the namespace's partitions
+ */
+record Diagnosis(Topology topology, Optional<Voters> voters, List<Server> servers, Duration lease) {
+    /** An estimate of what follows detection: the election, the promotion, and the spread of the news. */
+    private static final Duration ELECTION = Duration.ofSeconds(3);
+
+    private static final String OPAQUE = "Allow INFO (+info), without which this cannot be checked.";
+
+    Map<String, String> facts() {
+        Map<String, String> facts = new LinkedHashMap<>();
+        facts.put("topology", topology.name().toLowerCase(Locale.ROOT).replace('_', ' '));
+        facts.put("primary", each(server -> server.address() + " (" + server.product() + ")"));
+        facts.put("majority", voters.map(Diagnosis::majority).orElse("none to ask"));
+        facts.put("replicas", each(server -> server.isOpaque() ? "unknown" : server.replicas() + " online"));
+        facts.put("eviction", each(Server::evictionPolicy));
+        facts.put("persistence", each(Diagnosis::persistence));
+        facts.put("acl", denied().isEmpty() ? "allows every command" : "denies " + String.join(", ", denied()));
+        facts.put("scripts", any(server -> !server.infoInScripts()) ? "may not call INFO" : "may call INFO");
+        facts.put("lease", Text.of(lease));
+        facts.put(
+                "failover", failoverTime().map(time -> "about " + Text.of(time)).orElse("time unknown"));
+        facts.put(
+                "latency",
+                each(server -> String.format(
+                        Locale.ROOT, "%.2f ms a round trip", server.roundTrip().toNanos() / 1e6)));
+        return facts;
+    }
+
+    List<Guarantee> guarantees() {
+        return List.of(usable(), exclusive(), resumes(), keepsLeases(), staysInMemory(), sequences());
+    }
+
+    /** Whether locks can be taken, and are safe. The other guarantees are about pauses and sequences. */
+    boolean isFit() {
+        return usable().verdict() != Verdict.FAILS && exclusive().verdict() != Verdict.FAILS;
+    }
+
+    private Guarantee usable() {
+        List<String> denied =
+                denied().stream().filter(command -> !command.equals("WAIT")).toList();
+        return Guarantee.of("usable", "Locks can be taken")
+                .failsIf(
+                        !denied.isEmpty(),
+                        "Give this user ~latchkey:* &latchkey:*"
+                                + denied.stream()
+                                        .map(command -> " +" + command.toLowerCase(Locale.ROOT))
+                                        .collect(joining()))
+                .failsIf(
+                        any(server -> server.writeError().isPresent()),
+                        "Use a primary that takes writes. This one says: "
+                                + each(server -> server.writeError().orElse("OK")));
+    }
+
+    private Guarantee exclusive() {
+        return Guarantee.of("exclusive", "One holder through failover, restart and data loss")
+                .failsIf(
+                        any(server -> !server.infoInScripts()),
+                        "Allow INFO in scripts (+info), or a failover goes unnoticed.")
+                .dependsIf(
+                        voters.isEmpty() && any(server -> server.replicas() > 0),
+                        "Whatever promotes the replica must first stop the old primary. If that is Sentinel, use a"
+                                + " redis-sentinel:// URI.");
+    }
+
+    private Guarantee resumes() {
+        return Guarantee.of("resumes", "Locks work again by themselves when the primary dies")
+                .failsIf(lacksReplica(), "Add a replica, with Sentinel or Cluster to promote it.")
+                .failsIf(
+                        voters.filter(known -> !known.canSpareOne()).isPresent(),
+                        "Run at least three Sentinels or Cluster primaries and keep them up: one more failure would"
+                                + " leave too few.")
+                .dependsIf(any(Server::isOpaque), OPAQUE)
+                .dependsIf(voters.isEmpty(), "Your provider must promote the replica and move the endpoint.");
+    }
+
+    private Guarantee keepsLeases() {
+        // The last renewal may be a heartbeat old when the primary dies, and the report takes up to another.
+        Duration needed = failoverTime().orElse(Duration.ZERO).multipliedBy(10).dividedBy(8);
+        return Guarantee.of("keeps-leases", "Holders keep their locks through a failover")
+                .failsIf(lacksReplica(), "Add a replica. Until then, an outage longer than the lease ends every lease.")
+                .failsIf(
+                        lease.compareTo(needed) < 0,
+                        "Raise the lease (latchkey init --lease "
+                                + needed.plusMillis(999).toSeconds() + "s), or lower "
+                                + (topology == Topology.CLUSTER ? "cluster-node-timeout." : "down-after-milliseconds."))
+                .dependsIf(
+                        failoverTime().isEmpty(),
+                        "A failover must take under "
+                                + Text.of(lease.multipliedBy(8).dividedBy(10)) + ".");
+    }
+
+    private Guarantee staysInMemory() {
+        return Guarantee.of("not-evicted", "A full memory does not evict the locks")
+                .failsIf(
+                        any(Server::mayEvict),
+                        "Set maxmemory-policy to noeviction or a volatile-* policy. Each eviction pauses grants for a lease.")
+                .dependsIf(any(Server::isOpaque), OPAQUE);
+    }
+
+    private Guarantee sequences() {
+        return Guarantee.of("sequences", "Sequences without a floor do not repeat after a restart")
+                .failsIf(denied().contains("WAIT"), "Allow WAIT (+wait).")
+                .failsIf(any(Server::mayEvict), "Stop evicting keys that have no TTL.")
+                .failsIf(
+                        any(server -> !server.isOpaque() && !server.hasAof()),
+                        "Set appendonly yes, or give each sequence a floor.")
+                .dependsIf(any(Server::isOpaque), OPAQUE)
+                .dependsIf(
+                        any(server -> !server.fsync().equals(Optional.of("always"))),
+                        "Without appendfsync always, a crash of the machine can lose the last numbers.");
+    }
+
+    private Optional<Duration> failoverTime() {
+        return voters.flatMap(Voters::detection).map(ELECTION::plus);
+    }
+
+    private boolean lacksReplica() {
+        return any(server -> !server.isOpaque() && server.replicas() == 0);
+    }
+
+    private List<String> denied() {
+        return servers.stream()
+                .flatMap(server -> server.denied().stream())
+                .distinct()
+                .toList();
+    }
+
+    private static String majority(Voters voters) {
+        return voters.up() + " of " + voters.known() + " voters up, " + voters.needed() + " needed";
+    }
+
+    private static String persistence(Server server) {
+        if (server.isOpaque()) {
+            return "unknown";
+        }
+        return server.hasAof() ? "AOF, appendfsync " + server.fsync().orElse("unknown") : "no AOF";
+    }
+
+    private boolean any(Predicate<Server> condition) {
+        return servers.stream().anyMatch(condition);
+    }
+
+    private String each(Function<Server, String> fact) {
+        return servers.stream().map(fact).distinct().collect(joining("; "));
+    }
+}

@@ -1,0 +1,90 @@
+package io.latchkey.cli.doctor;
+
+import io.latchkey.LatchkeyBuilder;
+import io.latchkey.cli.common.Exit;
+import io.latchkey.cli.common.Node;
+import io.latchkey.cli.common.RedisOptions;
+import io.latchkey.cli.common.Report;
+import io.latchkey.cli.common.Settings;
+import io.latchkey.cli.common.Table;
+import io.latchkey.cli.common.Target;
+import io.latchkey.cli.common.Text;
+import io.latchkey.internal.redis.Address;
+import io.latchkey.internal.redis.Deployment;
+import io.latchkey.internal.redis.Namespace;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "doctor",
+        header = "Check whether this Redis is fit for locks.",
+        description = "Says which guarantees hold here, and the fix for each that does not. Changes nothing. Exits 1 if"
+                + " locks cannot be taken, or would not be exclusive.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class DoctorCommand implements Callable<Integer> {
+    private record Findings(String namespace, boolean fit, Map<String, String> facts, List<Guarantee> guarantees) {}
+
+    @Mixin
+    private RedisOptions redis;
+
+    @Mixin
+    private Report report;
+
+    @Override
+    public Integer call() {
+        Diagnosis diagnosis = examine();
+        Findings findings =
+                new Findings(redis.namespace(), diagnosis.isFit(), diagnosis.facts(), diagnosis.guarantees());
+        report.print(findings, lines(findings));
+        return (findings.fit() ? Exit.OK : Exit.NO).code();
+    }
+
+    private Diagnosis examine() {
+        LatchkeyBuilder builder = redis.builder();
+        Target target = redis.target();
+        try (Deployment deployment = target.deployment()) {
+            Server first = Server.probe(deployment, keys(Settings.of(List.of())).get(0));
+            // Reading the settings takes a script, and a denied command is a finding here, not an error.
+            Settings settings = first.runsScripts() ? Settings.storedFor(builder) : Settings.of(List.of());
+            List<String> keys = keys(settings);
+            Map<Address, Server> servers = new LinkedHashMap<>(Map.of(first.address(), first));
+            for (String key : keys) {
+                servers.computeIfAbsent(Node.addressOf(deployment, key), address -> Server.probe(deployment, key));
+            }
+            Optional<Voters> voters = switch (deployment.topology()) {
+                case SINGLE_ENDPOINT -> Optional.empty();
+                case SENTINEL -> Optional.of(Voters.ofSentinels(target));
+                case CLUSTER -> Optional.of(Voters.ofCluster(Node.primaryOf(deployment, keys.get(0))));
+            };
+            return new Diagnosis(deployment.topology(), voters, List.copyOf(servers.values()), settings.lease());
+        }
+    }
+
+    private List<String> keys(Settings settings) {
+        Namespace namespace = new Namespace(redis.namespace(), settings.lease(), settings.partitions(), false);
+        return IntStream.range(0, settings.partitions())
+                .mapToObj(namespace::partitionKey)
+                .toList();
+    }
+
+    private static List<String> lines(Findings findings) {
+        Table facts = new Table("namespace", findings.namespace());
+        findings.facts().forEach((subject, fact) -> facts.row(subject, fact));
+        List<String> lines = new ArrayList<>(facts.lines());
+        lines.add("");
+        for (Guarantee guarantee : findings.guarantees()) {
+            lines.add("%-8s %s".formatted(guarantee.verdict(), guarantee.promise()));
+            if (!guarantee.fix().isEmpty()) {
+                lines.add("%-8s   %s".formatted("", Text.printable(guarantee.fix())));
+            }
+        }
+        return lines;
+    }
+}

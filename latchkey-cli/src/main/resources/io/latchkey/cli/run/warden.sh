@@ -1,0 +1,26 @@
+#!/bin/sh
+# Sends signals for a JVM, and kills its command if that JVM dies: its end closes this script's input.
+# Input, one order a line, each answered with an empty line:
+#   WATCH PID...   the processes to kill at the end, in place of the earlier ones
+#   SIGNAL PID...  send this signal
+trap '' HUP INT QUIT TERM USR1 PIPE
+
+# A terminal sends Ctrl-C to its whole foreground group, and many programs take a second one as "abort".
+is_in_foreground() {
+  case $(ps -o stat= -p "$1") in *+*) return 0 ;; *) return 1 ;; esac
+}
+
+watched=
+while read -r order pids; do
+  if [ "$order" = WATCH ]; then
+    watched=$pids
+  else
+    for pid in $pids; do
+      if [ "$order" != INT ] || ! is_in_foreground "$pid"; then kill -s "$order" "$pid"; fi
+    done
+  fi
+  echo
+done
+for pid in $watched; do
+  kill -s KILL "$pid"
+done
