@@ -37,10 +37,11 @@ public final class Engine {
     /** Completes when the client is admitted to every partition. */
     public CompletableFuture<?> join() {
         CompletableFuture<Boolean> joined = new CompletableFuture<>();
-        for (Partition partition : partitions) {
-            partition.admitted.exceptionally(joined::completeExceptionally);
-            partition.start();
-        }
+        partitions.forEach(partition -> partition.admitted.exceptionally(joined::completeExceptionally));
+        // The first checks the settings. A client that it refuses must not create the others with its own.
+        Partition first = partitions.get(0);
+        first.answered.thenRun(() -> partitions.stream().skip(1).forEach(Partition::start));
+        first.start();
         all(partition -> partition.admitted).thenRun(() -> joined.complete(true));
         context.threads()
                 .after(

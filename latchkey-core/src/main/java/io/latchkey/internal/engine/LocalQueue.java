@@ -28,6 +28,7 @@ final class LocalQueue {
     private int handOvers;
     private long answeredThrough;
     private boolean holderIsSilent;
+    private int acceptedSize;
 
     /** Whether Redis may have an entry for it. */
     boolean isInRedis;
@@ -100,7 +101,8 @@ final class LocalQueue {
         return waiter.arrival <= answeredThrough;
     }
 
-    void refused(long lastArrival, boolean bySilentHolder) {
+    void refused(long lastArrival, boolean bySilentHolder, int size) {
+        acceptedSize = size;
         answeredThrough = Math.max(answeredThrough, lastArrival);
         holderIsSilent = bySilentHolder;
         queues.watch(this);
@@ -108,6 +110,10 @@ final class LocalQueue {
 
     /** The error for a waiter whose time is up. */
     LatchkeyException refusal(Waiter waiter) {
+        // Redis is told only the first waiter's size.
+        if (acceptedSize > 0 && acceptedSize != waiter.claim.size() && !isFullFor(waiter.claim)) {
+            return Statement.wrongSize(waiter.claim, acceptedSize);
+        }
         if (holderIsSilent && !isFullFor(waiter.claim)) {
             return new UnavailableException("The holder of " + waiter.claim + " has gone silent. It is freed when that"
                     + " holder's lease runs out, so wait for at least the lease and a tenth");

@@ -30,6 +30,7 @@ final class Partition {
 
     final Context context;
     final Guard guard = new Guard(this::sendIfDue);
+    final CompletableFuture<Boolean> answered = new CompletableFuture<>();
     final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
     final Shutdown shutdown = new Shutdown(guard);
 
@@ -158,6 +159,9 @@ final class Partition {
         }
         flight = null;
         courier.answered();
+        if (!answered.isDone()) {
+            guard.defer(() -> answered.complete(true));
+        }
         if (member.stage() == Member.Stage.LEAVING) {
             stop();
             return;
@@ -336,8 +340,9 @@ final class Partition {
         if (!queues.holdNothing() || shutdown.isOver()) {
             return;
         }
-        shutdown.drained();
-        if (isCutOff() || member.stage() == Member.Stage.JOINING) {
+        // A silence that began earlier may have been this process's own pause.
+        boolean hasTried = shutdown.drainedFor(context.now()) >= Timing.ROUND_TRIP_LIMIT;
+        if ((hasTried && isCutOff()) || member.stage() == Member.Stage.JOINING) {
             stop();
         } else if (queues.areEmpty() && flight == null && member.stage() == Member.Stage.ADMITTED) {
             member.leave();

@@ -12,6 +12,8 @@ final class Shutdown {
 
     private final Guard guard;
     private boolean hasBegun;
+    private boolean isDrained;
+    private long drainedAt;
     private boolean isOver;
 
     Shutdown(Guard guard) {
@@ -26,8 +28,14 @@ final class Shutdown {
         return hasBegun;
     }
 
-    void drained() {
-        guard.defer(() -> whenDrained.complete(true));
+    /** Notes that nothing is held, and returns for how long that has been so. */
+    long drainedFor(long now) {
+        if (!isDrained) {
+            isDrained = true;
+            drainedAt = now;
+            guard.defer(() -> whenDrained.complete(true));
+        }
+        return now - drainedAt;
     }
 
     void end() {

@@ -21,6 +21,7 @@ final class Statement implements Operation {
     private final List<CompletableFuture<@Nullable Void>> releases;
     private final long lastArrival;
     private final boolean statesNothing;
+    private final int size;
     private final List<Object> encoded;
 
     Statement(Queues queues, LocalQueue queue, long now) {
@@ -32,7 +33,7 @@ final class Statement implements Operation {
         queue.isInRedis = true;
 
         Grant oldest = queue.oldestGrant();
-        int size = !queue.line.isEmpty()
+        size = !queue.line.isEmpty()
                 ? queue.line.first().claim.size()
                 : oldest != null ? oldest.claim().size() : 0;
         encoded = List.of(
@@ -45,11 +46,11 @@ final class Statement implements Operation {
                 oldest == null ? "" : oldest.attempt.threadName(),
                 queue.line.backlog(),
                 queue.line.queued(),
-                chooseWants(size));
+                chooseWants());
     }
 
     // The first waiter, and those behind it that could be granted with it.
-    private List<List<Object>> chooseWants(int size) {
+    private List<List<Object>> chooseWants() {
         List<List<Object>> wants = new ArrayList<>(2);
         long total = queue.weightHeld();
         for (Waiter waiter : queue.line) {
@@ -108,7 +109,7 @@ final class Statement implements Operation {
             return;
         }
         if (granted < asked.size() || queue.isFullFor(queue.line.first().claim)) {
-            queue.refused(lastArrival, holderIsSilent);
+            queue.refused(lastArrival, holderIsSilent, size);
             impatient.stream()
                     .filter(queue.line::contains)
                     .forEach(waiter -> queue.fail(waiter, queue.refusal(waiter)));
@@ -117,7 +118,7 @@ final class Statement implements Operation {
         }
     }
 
-    private static LatchkeyException wrongSize(Claim claim, Object stored) {
+    static LatchkeyException wrongSize(Claim claim, Object stored) {
         return new LatchkeyException("The " + claim + " has " + stored + " permits, but this caller says "
                 + claim.size() + ". Use the same number everywhere, or change it with resize(...)");
     }

@@ -23,6 +23,9 @@ public final class Connection {
     private final StatefulConnection<String, String> socket;
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
 
+    /** Completes when Lettuce has let go of the socket. */
+    final CompletableFuture<Boolean> released = new CompletableFuture<>();
+
     Connection(Address address, StatefulConnection<String, String> socket) {
         this.address = address;
         this.socket = socket;
@@ -100,7 +103,7 @@ public final class Connection {
     /** Fails the commands in flight. Does not block. */
     public void close() {
         if (closed.complete(true)) {
-            socket.closeAsync();
+            socket.closeAsync().whenComplete((done, failure) -> released.complete(true));
         }
     }
 }

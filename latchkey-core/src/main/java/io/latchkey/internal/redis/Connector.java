@@ -13,8 +13,11 @@ import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.DefaultClientResources;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -26,6 +29,7 @@ final class Connector {
     private final boolean ownsResources;
     private final ClientResources resources;
     private final RedisClient client;
+    private final Set<Connection> open = ConcurrentHashMap.newKeySet();
 
     Connector(Access access) {
         ownsResources = access.resources() == null;
@@ -53,14 +57,14 @@ final class Connector {
     /** @param login gives the credentials, the TLS mode and the database */
     CompletableFuture<Connection> open(Address address, RedisURI login) {
         return start(() -> client.connectAsync(StringCodec.UTF8, uri(address, login)))
-                .thenApply(socket -> new Connection(address, socket));
+                .thenApply(socket -> track(new Connection(address, socket)));
     }
 
     CompletableFuture<Connection> subscribe(
             Address address, RedisURI login, String channel, Consumer<String> onMessage) {
         return start(() -> client.connectPubSubAsync(StringCodec.UTF8, uri(address, login)))
                 .thenCompose(socket -> {
-                    Connection connection = new Connection(address, socket);
+                    Connection connection = track(new Connection(address, socket));
                     socket.addListener(new RedisPubSubAdapter<>() {
                         @Override
                         public void message(String from, String message) {
@@ -78,6 +82,12 @@ final class Connector {
                                 }
                             });
                 });
+    }
+
+    private Connection track(Connection connection) {
+        open.add(connection);
+        connection.released.thenRun(() -> open.remove(connection));
+        return connection;
     }
 
     // Lettuce reports some failures to connect by throwing, and the rest through the future.
@@ -99,7 +109,12 @@ final class Connector {
 
     void close() {
         long patience = CONNECT_TIMEOUT.toMillis();
-        CompletableFuture<?> stopped = client.shutdownAsync(0, patience, MILLISECONDS);
+        // Ours go first, or Lettuce would close them a second time and warn of it.
+        List<Connection> closing = List.copyOf(open);
+        closing.forEach(Connection::close);
+        CompletableFuture<?> stopped = CompletableFuture.allOf(
+                        closing.stream().map(each -> each.released).toArray(CompletableFuture<?>[]::new))
+                .thenCompose(closed -> client.shutdownAsync(0, patience, MILLISECONDS));
         stopped.handle((done, failure) -> true)
                 .completeOnTimeout(false, patience, MILLISECONDS)
                 .join();

@@ -73,7 +73,11 @@ public final class Deployment implements AutoCloseable {
                 seeds,
                 address -> connector.open(address, sentinelLogin),
                 (sentinel, address) -> SentinelBallots.ask(sentinel, login.getSentinelMasterId()));
-        await(sentinels.poll(0), firstSeed);
+        try {
+            await(sentinels.poll(0), firstSeed);
+        } catch (UnavailableException e) {
+            throw withAdvice(e);
+        }
         return sentinels;
     }
 
@@ -86,8 +90,12 @@ public final class Deployment implements AutoCloseable {
                 unreachable = e;
             }
         }
-        throw new UnavailableException(
-                requireNonNull(unreachable).getMessage()
+        throw withAdvice(requireNonNull(unreachable));
+    }
+
+    private static UnavailableException withAdvice(UnavailableException unreachable) {
+        return new UnavailableException(
+                unreachable.getMessage()
                         + ". Check the host and port, and use rediss:// if and only if the server has TLS",
                 unreachable);
     }

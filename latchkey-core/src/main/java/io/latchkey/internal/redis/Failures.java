@@ -12,6 +12,9 @@ import java.util.concurrent.TimeoutException;
  * pass by itself; any other needs somebody to act.
  */
 public final class Failures {
+    private static final String ACL = "~latchkey:* &latchkey:* +evalsha +eval +subscribe +publish +info +time +hget"
+            + " +hmget +hset +hdel +hscan";
+
     private Failures() {}
 
     /** @param where the server that was being talked to */
@@ -48,8 +51,8 @@ public final class Failures {
         }
         if (said.contains("NOPERM") || said.contains("ACL") || said.contains("user executing the script")) {
             return new LatchkeyException(
-                    redis + " denied a command (" + said + "). Allow it for this user, with the keys ~latchkey:* and"
-                            + " the channels &latchkey:*",
+                    redis + " denied a command (" + said + "). Allow it for this user. Locks need " + ACL
+                            + ", and +cluster|nodes on a Cluster",
                     failure);
         }
         if (said.contains("WRONGTYPE")) {
@@ -62,6 +65,11 @@ public final class Failures {
         if (said.contains("DB index") || said.contains("SELECT is not allowed")) {
             return new LatchkeyException(
                     redis + " has no such database (" + said + "). Change the number in the URI; a Cluster has only 0",
+                    failure);
+        }
+        if (said.matches("(?is).*unknown command .SENTINEL.*")) {
+            return new LatchkeyException(
+                    redis + " is not a Sentinel. List the Sentinels in the URI, or use redis:// for this server",
                     failure);
         }
         if (said.contains("unknown command")) {

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 public final class Uris {
     private static final Set<String> SCHEMES = Set.of("redis", "rediss", "redis-sentinel", "rediss-sentinel");
     private static final Pattern PARTS =
-            Pattern.compile("(?<scheme>[A-Za-z-]+)://(?<login>[^/?#]*@)?(?<hosts>[^/?#@]*)(?<rest>[/?#][^@]*)?");
+            Pattern.compile("(?<scheme>[A-Za-z-]+)://((?<login>[^/?#]*)@)?(?<hosts>[^/?#@]*)(?<rest>[/?#][^@]*)?");
     private static final Pattern HOST = Pattern.compile("(\\[[0-9A-Fa-f:.]+]|[\\w.-]+)(:[1-9]\\d{0,4})?");
     private static final String ENCODING = "percent-encode any of / ? # % @ and spaces in the password";
 
@@ -35,10 +35,17 @@ public final class Uris {
                 throw invalid("it needs a host name, and a port from 1 to 65535 if any");
             }
         }
-        String login = parts.group("login") == null ? "" : parts.group("login");
+        String login = parts.group("login") == null ? "" : parts.group("login").replace("@", "%40") + "@";
         String rest = parts.group("rest") == null ? "" : parts.group("rest");
         try {
-            return RedisURI.create(scheme + "://" + login + String.join(",", hosts) + rest);
+            if (isSentinel) {
+                return RedisURI.create(scheme + "://" + login + String.join(",", hosts) + rest);
+            }
+            // Lettuce takes the port for part of a name that java.net.URI rejects, such as one with an underscore.
+            String name = hosts[0].replaceFirst(":\\d+$", "");
+            RedisURI uri = RedisURI.create(scheme + "://" + login + "host" + hosts[0].substring(name.length()) + rest);
+            uri.setHost(name);
+            return uri;
         } catch (IllegalArgumentException withPassword) {
             String master = isSentinel ? "it must end in #MASTER-NAME, " : "";
             throw invalid(master + "the port must be at most 65535 and the database a number; " + ENCODING);
