@@ -152,6 +152,19 @@ class ReadWriteLockTest extends Contract {
     }
 
     @Test
+    void aDowngradeKeepsTheMaximumHold() {
+        DistributedReadWriteLock lock = here.readWriteLock(NAME);
+        Lease reading =
+                lock.downgrade(lock.write().withMaxHold(Duration.ofMillis(700)).acquire(AMPLE));
+
+        write(there).acquire(AMPLE).close();
+
+        assertThatThrownBy(reading::close)
+                .isInstanceOf(LeaseLostException.class)
+                .hasMessageContaining("maximum hold");
+    }
+
+    @Test
     void onlyAValidLeaseOfItsOwnWriteSideIsDowngraded() {
         DistributedReadWriteLock lock = here.readWriteLock(NAME);
         for (Lockable other :
@@ -191,11 +204,13 @@ class ReadWriteLockTest extends Contract {
                     for (int i = 0; i < 30; i++) {
                         boolean writes = random.nextInt(4) == 0;
                         int weight = writes ? writerWeight : 1;
-                        Style.values()[seed / 2].hold(writes ? write(client) : read(client), AMPLE, lease -> {
-                            assertThat(inside.addAndGet(weight)).isLessThanOrEqualTo(writerWeight);
-                            LockSupport.parkNanos(200_000);
-                            inside.addAndGet(-weight);
-                        });
+                        List.of(Style.values())
+                                .get(seed / 2)
+                                .hold(writes ? write(client) : read(client), AMPLE, lease -> {
+                                    assertThat(inside.addAndGet(weight)).isLessThanOrEqualTo(writerWeight);
+                                    LockSupport.parkNanos(200_000);
+                                    inside.addAndGet(-weight);
+                                });
                     }
                 }))
                 .toList();

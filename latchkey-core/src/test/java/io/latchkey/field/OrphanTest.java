@@ -70,8 +70,8 @@ class OrphanTest {
 
     private static void acquireAtRandom(Latchkey client, Random random, AtomicInteger granted) {
         for (int i = 0; i < ACQUIRES / THREADS; i++) {
-            Primitive primitive = Primitive.values()[random.nextInt(Primitive.values().length)];
-            Style style = Style.values()[random.nextInt(Style.values().length)];
+            Primitive primitive = List.of(Primitive.values()).get(random.nextInt(Primitive.values().length));
+            Style style = List.of(Style.values()).get(random.nextInt(Style.values().length));
             Duration wait = random.nextBoolean() ? AMPLE : Duration.ofNanos(random.nextInt(LONGEST_PAUSE_NANOS));
             try {
                 style.hold(primitive.of(client, nameFor(primitive)), wait, lease -> granted.incrementAndGet());
