@@ -78,7 +78,7 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Duration.class, new DurationConverter())
-                .setParameterExceptionHandler((mistake, all) -> report(err, misuse(mistake)))
+                .setParameterExceptionHandler((mistake, all) -> report(err, misuse(mistake, all)))
                 .setExecutionExceptionHandler((thrown, failed, parsed) -> report(err, Failure.of(thrown)));
         command.getCommandSpec()
                 .usageMessage()
@@ -87,9 +87,18 @@ public final class Main {
         return command.execute(args.length == 0 ? new String[] {"--help"} : args);
     }
 
-    private static Failure misuse(ParameterException mistake) {
+    private static Failure misuse(ParameterException mistake, String[] args) {
         String command = mistake.getCommandLine().getCommandSpec().qualifiedName();
-        return new Failure(Exit.USAGE, mistake.getMessage() + ". See '" + command + " --help'");
+        // The message quotes arguments, and a misplaced URI may hold a password.
+        String message = String.valueOf(mistake.getMessage());
+        for (String argument : args) {
+            int login = argument.indexOf("://");
+            int host = argument.lastIndexOf('@');
+            if (login >= 0 && host > login) {
+                message = message.replace(argument.substring(login, host), "://***");
+            }
+        }
+        return new Failure(Exit.USAGE, message + ". See '" + command + " --help'");
     }
 
     private static int report(PrintWriter err, Failure failure) {

@@ -16,7 +16,7 @@ import java.util.Map;
 
 /** The command as a process of its own. */
 final class Launched implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(120);
+    static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final Path out = Files.createTempFile("latchkey-out", ".txt");
     private final Path err = Files.createTempFile("latchkey-err", ".txt");

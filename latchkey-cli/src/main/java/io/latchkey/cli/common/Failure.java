@@ -44,12 +44,11 @@ public final class Failure extends RuntimeException {
         return exit;
     }
 
-    /** The message, with flags where the library names its builder's methods, and without any URI's login. */
+    /** The message, with flags where the library names its builder's methods. */
     public String line() {
         return Text.printable(String.valueOf(getMessage())
                 .replace("sslOptions(...)", "--ca-file")
                 .replace("sentinelCredentials(...)", Target.SENTINEL_PASSWORD)
-                .replace("blindToFailover(true)", "--blind-to-failover")
-                .replaceAll("(?is)(rediss?(?:-sentinel)?://)(?:(?!://).)*@", "$1***@"));
+                .replace("blindToFailover(true)", "--blind-to-failover"));
     }
 }

@@ -3,10 +3,12 @@ package io.latchkey.cli.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.latchkey.Latchkey;
+import io.latchkey.LatchkeyBuilder;
 import io.latchkey.LatchkeyListener;
 import io.latchkey.Lease;
 import io.latchkey.LeaseLostException;
 import io.latchkey.cli.common.Failure;
+import io.latchkey.cli.common.Retry;
 import io.latchkey.cli.demo.Event.Type;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -40,20 +42,22 @@ final class Seller implements LatchkeyListener {
         this.number = number;
     }
 
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws IOException, InterruptedException {
         Seller seller = new Seller(Integer.parseInt(args[0]));
         Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> seller.fail(thrown));
         seller.serve(Venue.fromEnvironment());
     }
 
-    private void serve(Venue venue) throws IOException {
-        try (Latchkey latchkey = venue.lock()
-                        .builder()
-                        .namespace(venue.namespace())
-                        .lease(LEASE)
-                        .label("seller " + number)
-                        .listener(this)
-                        .connect();
+    private void serve(Venue venue) throws IOException, InterruptedException {
+        LatchkeyBuilder builder = venue.lock()
+                .builder()
+                .namespace(venue.namespace())
+                .lease(LEASE)
+                .label("seller " + number)
+                .listener(this);
+        // Four JVMs that start at once on a small machine can be too slow for a first attempt.
+        long deadline = System.nanoTime() + WAIT.toNanos();
+        try (Latchkey latchkey = Retry.untilAvailable(deadline, builder::connect);
                 Stock stock = new Stock(venue)) {
             say(Type.READY, 0, 0);
             BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));

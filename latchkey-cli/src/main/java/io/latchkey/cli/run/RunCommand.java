@@ -1,10 +1,11 @@
 package io.latchkey.cli.run;
 
+import static io.latchkey.cli.common.Retry.untilAvailable;
+
 import io.latchkey.Latchkey;
 import io.latchkey.LatchkeyBuilder;
 import io.latchkey.Lease;
 import io.latchkey.Lockable;
-import io.latchkey.UnavailableException;
 import io.latchkey.cli.common.Exit;
 import io.latchkey.cli.common.Failure;
 import io.latchkey.cli.common.MemberOptions;
@@ -14,7 +15,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,8 +32,6 @@ import picocli.CommandLine.Parameters;
         })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class RunCommand implements Callable<Integer> {
-    private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
-
     @Parameters(index = "0", paramLabel = "NAME", description = "The lock or semaphore.")
     private String name;
 
@@ -86,18 +84,5 @@ public final class RunCommand implements Callable<Integer> {
         long limit = System.nanoTime() + Math.max(0, deadline - System.nanoTime()) + 2 * lease.toNanos();
         return untilAvailable(
                 limit, () -> lockable.acquire(Duration.ofNanos(Math.max(0, deadline - System.nanoTime()))));
-    }
-
-    private static <T> T untilAvailable(long deadline, Supplier<T> attempt) throws InterruptedException {
-        while (true) {
-            try {
-                return attempt.get();
-            } catch (UnavailableException e) {
-                if (deadline - System.nanoTime() <= 0) {
-                    throw e;
-                }
-                Thread.sleep(RETRY_PAUSE.toMillis());
-            }
-        }
     }
 }
