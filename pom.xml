@@ -22,6 +22,7 @@
     <module>latchkey-testkit</module>
     <module>latchkey-core</module>
     <module>latchkey-cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,17 @@
+package io.latchkey.bench.contender;
+
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.integration.redis.util.RedisLockRegistry;
+import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
+
+final class SpringPeer {
+    private SpringPeer() {}
+
+    static Locks locks(String uri, RedisLockType type) {
+        var connections = new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(uri));
+        connections.afterPropertiesSet();
+        RedisLockRegistry registry = new RedisLockRegistry(connections, "bench");
+        registry.setRedisLockType(type);
+        return Locks.of(registry::obtain);
+    }
+}

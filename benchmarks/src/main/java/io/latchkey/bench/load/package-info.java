@@ -1,0 +1,5 @@
+/** The rows that compare contenders under load. */
+@NullMarked
+package io.latchkey.bench.load;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,20 @@
+package io.latchkey.bench.measure;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How long and how often to measure, and how to start the workers. */
+public record Plan(
+        Duration warmUp,
+        Duration duration,
+        int runs,
+        List<String> jvmOptions,
+        @Nullable Path virtualThreadsJdk) {
+
+    /** The scale rows compare Latchkey with itself in one JVM, and make do with less. */
+    public Duration shortWarmUp() {
+        return warmUp.dividedBy(2);
+    }
+}

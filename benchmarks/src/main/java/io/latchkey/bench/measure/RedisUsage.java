@@ -1,0 +1,43 @@
+package io.latchkey.bench.measure;
+
+import io.latchkey.testkit.RedisNode;
+import java.util.regex.Pattern;
+
+/**
+ * A server's counters, from INFO cpu, stats and commandstats.
+ *
+ * @param cpuMicros user and system time of the whole process
+ * @param reads socket reads, one for each round trip unless requests arrive together
+ * @param scriptMicros time inside EVAL and EVALSHA
+ */
+public record RedisUsage(double wallMicros, double cpuMicros, double reads, double scripts, double scriptMicros) {
+
+    public static RedisUsage of(RedisNode node) {
+        String info = String.valueOf(node.call("INFO", "all"));
+        return new RedisUsage(
+                System.nanoTime() / 1e3,
+                1e6 * sum(info, "used_cpu_(?:sys|user):"),
+                sum(info, "total_reads_processed:"),
+                sum(info, "cmdstat_eval(?:sha)?:calls="),
+                sum(info, "cmdstat_eval(?:sha)?:calls=\\d+,usec="));
+    }
+
+    /** What the server has used since this reading. */
+    public RedisUsage untilNow(RedisNode node) {
+        RedisUsage now = of(node);
+        return new RedisUsage(
+                now.wallMicros - wallMicros,
+                now.cpuMicros - cpuMicros,
+                now.reads - reads,
+                now.scripts - scripts,
+                now.scriptMicros - scriptMicros);
+    }
+
+    private static double sum(String info, String prefix) {
+        return Pattern.compile("(?m)^" + prefix + "([\\d.]+)")
+                .matcher(info)
+                .results()
+                .mapToDouble(match -> Double.parseDouble(match.group(1)))
+                .sum();
+    }
+}

@@ -1,0 +1,88 @@
+package io.latchkey.bench.report;
+
+import io.latchkey.bench.contender.Contender;
+import io.latchkey.bench.load.Comparison;
+import io.latchkey.bench.load.Comparison.Series;
+import io.latchkey.bench.load.Delay;
+import io.latchkey.bench.load.Row;
+import io.latchkey.bench.load.Run;
+import io.latchkey.bench.load.Workload;
+import io.latchkey.bench.measure.Figures;
+import io.latchkey.bench.measure.Spread;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/** What the table of a comparison shows. */
+final class Columns {
+    private Columns() {}
+
+    static List<List<String>> table(Comparison comparison) {
+        Map<String, Function<Series, String>> columns = columns(comparison);
+        List<List<String>> lines = new ArrayList<>();
+        lines.add(List.copyOf(columns.keySet()));
+        for (Series series : comparison.series()) {
+            lines.add(columns.values().stream().map(cell -> cell.apply(series)).toList());
+        }
+        return lines;
+    }
+
+    static List<String> notes(Comparison comparison) {
+        List<String> notes = new ArrayList<>();
+        Delay delay = comparison.delay();
+        if (delay != null) {
+            notes.add("With no load, a PING took " + Figures.of(delay.directMillis()) + " ms directly and "
+                    + Figures.of(delay.proxiedMillis()) + " ms through the proxy.");
+        }
+        if (comparison.row() == Row.OWN_NAMES) {
+            comparison
+                    .of(Contender.LATCHKEY)
+                    .ifPresent(ours -> notes.add("At this Redis CPU a pair, Latchkey's ceiling is "
+                            + Figures.of(ours.spread(Run::ceiling)) + " pairs a second a shard."));
+        }
+        return notes;
+    }
+
+    private static Map<String, Function<Series, String>> columns(Comparison comparison) {
+        Workload workload = comparison.row().workload();
+        boolean locks = workload.operation().isLock();
+        Map<String, Function<Series, String>> columns = new LinkedHashMap<>();
+        columns.put("Contender", series -> series.contender().title());
+        columns.put(locks ? "Pairs a second" : "Ids a second", spread(Run::perSecond));
+        columns.put("p50 wait, ms", spread(Run::p50Millis));
+        columns.put("p99 wait, ms", spread(Run::p99Millis));
+        columns.put("Longest wait, ms", spread(Run::longestMillis));
+        columns.put(locks ? "Redis CPU, µs a pair" : "Redis CPU, µs an id", spread(Run::redisMicrosEach));
+        if (workload.threads() == 1) {
+            columns.put(
+                    "Redis reads a pair",
+                    series -> Figures.of(series.spread(Run::readsEach).median()));
+        }
+        if (workload.jvms() > 1) {
+            columns.put("Each JVM's share, %", series -> shares(series, workload.jvms()));
+        }
+        if (workload.workNanos() > 0) {
+            columns.put("Lock busy, %", spread(Run::busyPercent));
+        }
+        if (comparison.delay() != null) {
+            columns.put("Round trip, ms", series -> Figures.of(Spread.of(series.roundTripMillis(), millis -> millis)));
+        }
+        return columns;
+    }
+
+    private static Function<Series, String> spread(ToDoubleFunction<Run> figure) {
+        return series -> Figures.of(series.spread(figure));
+    }
+
+    private static String shares(Series series, int jvms) {
+        return Figures.shares(IntStream.range(0, jvms)
+                .mapToObj(jvm -> series.runs().stream()
+                        .mapToLong(run -> run.perJvm().get(jvm))
+                        .sum())
+                .toList());
+    }
+}

@@ -1,0 +1,87 @@
+package io.latchkey.bench.report;
+
+import io.latchkey.bench.load.Comparison;
+import io.latchkey.bench.measure.Setup;
+import io.latchkey.bench.measure.Verdict;
+import io.latchkey.bench.scale.Scaling;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Results as Markdown. */
+public record Report(List<Comparison> comparisons, List<Scaling> scalings) {
+    private static final String BEGIN = "<!-- scripts/bench --publish writes from here -->";
+    private static final String END = "<!-- to here -->";
+    private static final String CHART = "images/performance.svg";
+
+    public boolean isEmpty() {
+        return comparisons.isEmpty() && scalings.isEmpty();
+    }
+
+    public String markdown() {
+        List<String> blocks = new ArrayList<>(setups());
+        for (Comparison comparison : comparisons) {
+            blocks.add("### " + comparison.row().title() + " (`" + comparison.row() + "`)");
+            blocks.add(table(Columns.table(comparison)));
+            blocks.addAll(Columns.notes(comparison));
+            blocks.addAll(targets(comparison.verdicts()));
+        }
+        for (Scaling scaling : scalings) {
+            blocks.add("### " + scaling.row().title() + " (`" + scaling.row() + "`)");
+            blocks.add(table(scaling.table()));
+            blocks.addAll(scaling.notes());
+            blocks.addAll(targets(scaling.verdicts()));
+        }
+        return String.join("\n\n", blocks);
+    }
+
+    /** Draws the chart beside the page, and replaces what lies between the page's markers. */
+    public void publish(Path page) throws IOException {
+        String text = Files.readString(page);
+        int begin = text.indexOf(BEGIN);
+        int end = text.indexOf(END, begin);
+        if (begin < 0 || end < 0) {
+            throw new IllegalArgumentException(page + " must hold the lines " + BEGIN + " and " + END);
+        }
+        Path chart = page.resolveSibling(CHART);
+        Files.createDirectories(chart.getParent());
+        Files.writeString(chart, Chart.draw(comparisons));
+        String figures = "\n\n![Operations a second, as in the tables below](" + CHART + ")\n\n" + markdown() + "\n\n";
+        Files.writeString(page, text.substring(0, begin) + BEGIN + figures + text.substring(end));
+    }
+
+    /** Names the rows only if they were not all measured alike. */
+    private List<String> setups() {
+        Map<Setup, List<String>> rows = new LinkedHashMap<>();
+        comparisons.forEach(one ->
+                rows.computeIfAbsent(one.setup(), key -> new ArrayList<>()).add("`" + one.row() + "`"));
+        scalings.forEach(one ->
+                rows.computeIfAbsent(one.setup(), key -> new ArrayList<>()).add("`" + one.row() + "`"));
+        List<String> blocks = new ArrayList<>();
+        rows.forEach((setup, names) -> blocks.add((rows.size() > 1 ? "- Rows: " + String.join(", ", names) + "\n" : "")
+                + "- Hardware: " + setup.hardware()
+                + "\n- Versions: " + setup.versions()
+                + "\n- Timing: " + setup.timing()));
+        return blocks;
+    }
+
+    private static List<String> targets(List<Verdict> verdicts) {
+        List<List<String>> lines = new ArrayList<>();
+        lines.add(List.of("Target", "Measured", "Result"));
+        for (Verdict verdict : verdicts) {
+            lines.add(List.of(verdict.target(), verdict.measured(), verdict.met() ? "met" : "**missed**"));
+        }
+        return verdicts.isEmpty() ? List.of() : List.of(table(lines));
+    }
+
+    private static String table(List<List<String>> lines) {
+        List<String> text = new ArrayList<>();
+        lines.forEach(cells -> text.add("| " + String.join(" | ", cells) + " |"));
+        text.add(1, "|---|" + "--:|".repeat(lines.get(0).size() - 1));
+        return String.join("\n", text);
+    }
+}

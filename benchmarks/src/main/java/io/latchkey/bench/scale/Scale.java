@@ -1,0 +1,39 @@
+package io.latchkey.bench.scale;
+
+import io.latchkey.bench.measure.Plan;
+import io.latchkey.bench.measure.Setup;
+import java.util.Locale;
+
+/** The scale rows. */
+public enum Scale {
+    HELD_LOCKS("Many locks held by one client"),
+    WAITERS("Many waiters on one name"),
+    IDLE_MEMBERS("Many idle members"),
+    PARTITIONS("Partitions on a Cluster of three shards");
+
+    private final String title;
+
+    Scale(String title) {
+        this.title = title;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public Scaling run(Plan plan, Setup setup) throws InterruptedException {
+        Sheet sheet = switch (this) {
+            case HELD_LOCKS -> HeldLocks.measure(plan);
+            case WAITERS -> Waiters.measure(plan);
+            case IDLE_MEMBERS -> IdleMembers.measure(plan);
+            case PARTITIONS -> Partitions.measure(plan);
+        };
+        return sheet.finish(this, setup);
+    }
+
+    /** The name on the command line. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

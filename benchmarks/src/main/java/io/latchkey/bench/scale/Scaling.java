@@ -1,0 +1,8 @@
+package io.latchkey.bench.scale;
+
+import io.latchkey.bench.measure.Setup;
+import io.latchkey.bench.measure.Verdict;
+import java.util.List;
+
+/** The result of a scale row: a table with a column for each size. */
+public record Scaling(Scale row, Setup setup, List<List<String>> table, List<Verdict> verdicts, List<String> notes) {}

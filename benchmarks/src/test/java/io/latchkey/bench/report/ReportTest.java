@@ -1,0 +1,84 @@
+package io.latchkey.bench.report;
+
+import static io.latchkey.bench.contender.Contender.BARE;
+import static io.latchkey.bench.contender.Contender.LATCHKEY;
+import static io.latchkey.bench.contender.Contender.REDISSON;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.latchkey.bench.contender.Contender;
+import io.latchkey.bench.load.Comparison;
+import io.latchkey.bench.load.Comparison.Series;
+import io.latchkey.bench.load.Row;
+import io.latchkey.bench.load.Run;
+import io.latchkey.bench.measure.RedisUsage;
+import io.latchkey.bench.measure.Setup;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReportTest {
+    private static final Setup SETUP = new Setup("hardware", "versions", "timing");
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void storedMediansAreJudgedAgainstTheTargets() throws IOException {
+        Results results = new Results(directory);
+        List<Series> series = List.of(series(LATCHKEY, 900, 500, 100), series(REDISSON, 100), series(BARE, 400));
+        results.save(Row.OWN_NAMES, new Comparison(Row.OWN_NAMES, SETUP, null, series));
+
+        assertThat(results.report(List.of(Row.values()), List.of()).markdown())
+                .contains("| Latchkey | 500 (100–900) |")
+                .contains("| 5x Redisson | 5x | met |")
+                .contains("| 1.5x Bare SET NX | 1.25x | **missed** |");
+    }
+
+    @Test
+    void theBestPeerIsTheFastestAndIsUnknownUnlessAllRan() {
+        List<Series> all = Row.ONE_NAME.contenders().stream()
+                .map(one -> series(one, one == LATCHKEY ? 1_000 : one == REDISSON ? 50 : 10))
+                .toList();
+
+        assertThat(new Comparison(Row.ONE_NAME, SETUP, null, all).verdicts())
+                .singleElement()
+                .matches(verdict -> verdict.measured().equals("20x") && !verdict.met());
+        assertThat(new Comparison(Row.ONE_NAME, SETUP, null, all.subList(0, 2)).verdicts())
+                .isEmpty();
+    }
+
+    @Test
+    void publishingReplacesOnlyWhatLiesBetweenTheMarkers() throws IOException {
+        String before = "Method\n<!-- scripts/bench --publish writes from here -->";
+        String after = "<!-- to here -->\nMore\n";
+        Path page = Files.writeString(directory.resolve("page.md"), before + "stale" + after);
+        Report report = new Report(
+                List.of(new Comparison(Row.OWN_NAMES, SETUP, null, List.of(series(LATCHKEY, 123)))), List.of());
+
+        report.publish(page);
+
+        assertThat(Files.readString(page))
+                .startsWith(before)
+                .endsWith(after)
+                .contains("| Latchkey | 123 |")
+                .doesNotContain("stale");
+        assertThat(directory.resolve("images/performance.svg")).content().contains("123 pairs/s");
+
+        Files.writeString(page, "No markers");
+        assertThatThrownBy(() -> report.publish(page)).hasMessageContaining("must hold the lines");
+        assertThat(page).hasContent("No markers");
+    }
+
+    private static Series series(Contender contender, long... rates) {
+        List<RedisUsage> redis = List.of(new RedisUsage(1, 1, 1, 1, 1));
+        List<Run> runs = LongStream.of(rates)
+                .mapToObj(rate -> new Run(1, List.of(rate), rate, 1, 1, 1, 0, redis))
+                .toList();
+        return new Series(contender, runs, List.of());
+    }
+}
