@@ -84,13 +84,24 @@ class ArchitectureTest {
     }
 
     @Test
-    void theEngineReadsOnlyItsInjectedClock() {
+    void theEngineMeasuresTimeOnlyByItsInjectedClock() {
         noClasses()
                 .that()
                 .resideInAPackage(ENGINE)
                 .should()
                 .callMethod(System.class, "nanoTime")
-                .orShould()
+                .check(CORE);
+    }
+
+    // Draw only guesses the server's date with it, and the script checks the guess.
+    @Test
+    void noLockDependsOnTheWallClock() {
+        noClasses()
+                .that()
+                .resideInAPackage(ENGINE)
+                .and()
+                .doNotHaveSimpleName("Draw")
+                .should()
                 .callMethod(System.class, "currentTimeMillis")
                 .check(CORE);
     }

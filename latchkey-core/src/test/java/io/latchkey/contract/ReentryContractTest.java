@@ -128,6 +128,7 @@ class ReentryContractTest extends Contract {
 
     @ParameterizedTest
     @EnumSource
+    @SuppressWarnings("LockNotBeforeTry") // each unlock is a step of the test
     void theViewCountsEntriesAndOnlyItsOwnerUnlocks(Primitive primitive) throws InterruptedException {
         Lock view = primitive.of(here, NAME).asLock();
         view.lock();

@@ -115,7 +115,11 @@ class DeadlineTest {
         Lock view = client.lock("other").asLock();
         Caller<Boolean> patient = Caller.running(() -> {
             view.lock();
-            view.unlock();
+            try {
+                assertThat(rig.busyFields()).contains("l:other");
+            } finally {
+                view.unlock();
+            }
         });
 
         Caller<Boolean> release = Caller.running(lease::close);
