@@ -21,6 +21,7 @@
   <modules>
     <module>latchkey-testkit</module>
     <module>latchkey-core</module>
+    <module>latchkey-migration</module>
     <module>latchkey-cli</module>
     <module>benchmarks</module>
   </modules>

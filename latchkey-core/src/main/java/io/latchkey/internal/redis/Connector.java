@@ -84,6 +84,19 @@ final class Connector {
                 });
     }
 
+    CompletableFuture<Connection> listen(Address address, RedisURI login, Consumer<String> onChannel) {
+        return start(() -> client.connectPubSubAsync(StringCodec.UTF8, uri(address, login)))
+                .thenApply(socket -> {
+                    socket.addListener(new RedisPubSubAdapter<>() {
+                        @Override
+                        public void message(String channel, String message) {
+                            onChannel.accept(channel);
+                        }
+                    });
+                    return track(new Connection(address, socket));
+                });
+    }
+
     private Connection track(Connection connection) {
         open.add(connection);
         connection.released.thenRun(() -> open.remove(connection));

@@ -167,6 +167,11 @@ public final class Deployment implements AutoCloseable {
         return connector.subscribe(address, login, channel, onMessage);
     }
 
+    /** A connection to send SUBSCRIBE or SSUBSCRIBE on, which reports the channel of each message. */
+    public CompletableFuture<Connection> listen(Address address, Consumer<String> onChannel) {
+        return connector.listen(address, login, onChannel);
+    }
+
     /** Closes every connection. Blocks for a moment, so never call it on an I/O thread. */
     @Override
     public void close() {

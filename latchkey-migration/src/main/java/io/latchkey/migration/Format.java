@@ -1,0 +1,39 @@
+package io.latchkey.migration;
+
+/** How an older lock lies in Redis. */
+enum Format {
+    SETNX("owner", 20),
+    ACQUIRED_AT("time", 20),
+    EXPIRES_AT("time", 20),
+    REDISSON("hash", 500),
+    // Its default mode publishes nothing.
+    SPRING_INTEGRATION("owner", 50);
+
+    /** As old_key.lua names it. */
+    final String layout;
+
+    /** How often a waiter asks if nothing wakes it. Only the holder of the Latchkey lock asks at all. */
+    final long pollMillis;
+
+    Format(String layout, long pollMillis) {
+        this.layout = layout;
+        this.pollMillis = pollMillis;
+    }
+
+    boolean isLibrary() {
+        return this == REDISSON || this == SPRING_INTEGRATION;
+    }
+
+    /** Where a release is announced; empty if nowhere. */
+    String channel(String key, String registryKey) {
+        return switch (this) {
+            case REDISSON -> "redisson_lock__channel:" + (key.contains("{") ? key : "{" + key + "}");
+            case SPRING_INTEGRATION -> registryKey + "-channel:" + key;
+            case SETNX, ACQUIRED_AT, EXPIRES_AT -> "";
+        };
+    }
+
+    String releaseMessage(String key) {
+        return this == REDISSON ? "0" : key;
+    }
+}

@@ -1,0 +1,98 @@
+-- Takes, refreshes or releases the key of an older lock library. Safe to run twice.
+--
+-- KEYS[1]  the old key
+-- ARGV     1 'take', 'refresh' or 'release'
+--          2 the layout: 'owner' (a string with a TTL), 'hash' (an owner's field, with a TTL) or 'time' (a timestamp)
+--          3 the value or field to write
+--          4 its TTL in milliseconds, unless it is a timestamp
+--          5 timestamps below this one are stale
+--          6, 7 the channel on which the old library's waiters listen, or '', and the message that wakes them
+--          8... the values or fields that this holder may have written
+-- Replies  { 'done' }
+--          take: { 'busy', milliseconds until it is stale }, { 'eternal' }, { 'unreadable' }, { 'wrong-type', type }
+--          refresh and release: { 'gone' }, { 'stolen' }
+local key = KEYS[1]
+local operation, layout, value, ttl, fresh_from, channel, message = unpack(ARGV, 1, 7)
+local FIRST_OWN = 8
+
+-- An old client can write our timestamp in the same millisecond. It does not write a TTL of a week, so that marks ours.
+local DAY = 86400000
+local MARK, LEAST_MARK = 7 * DAY, 6 * DAY
+
+local JDK_STRING = '\172\237\0\5t'
+local JDK_LONG = '\172\237\0\5sr\0\14java.lang.Long'
+
+local found = redis.call('TYPE', key).ok
+local has_right_type = found == (layout == 'hash' and 'hash' or 'string')
+
+local function is_ours()
+  if not has_right_type or (layout == 'time' and redis.call('PTTL', key) < LEAST_MARK) then
+    return false
+  end
+  local stored = layout ~= 'hash' and redis.call('GET', key)
+  for i = FIRST_OWN, #ARGV do
+    if stored == ARGV[i] or (layout == 'hash' and redis.call('HEXISTS', key, ARGV[i]) == 1) then
+      return true
+    end
+  end
+  return false
+end
+
+local function write()
+  if layout == 'hash' then
+    redis.call('HSET', key, value, 1)
+    redis.call('PEXPIRE', key, ttl)
+  else
+    redis.call('SET', key, value, 'PX', layout == 'time' and MARK or ttl)
+  end
+  return { 'done' }
+end
+
+-- Reads what any of RedisTemplate's serializers makes of a String or a Long, as plain bytes.
+local function timestamp(stored)
+  if stored:sub(1, #JDK_LONG) == JDK_LONG then
+    return (struct.unpack('>i8', stored:sub(-8)))
+  end
+  if stored:sub(1, #JDK_STRING) == JDK_STRING then
+    stored = stored:sub(#JDK_STRING + 3)
+  end
+  return tonumber(stored:match('^"?(%d+)"?$') or '')
+end
+
+local function take()
+  if found == 'none' or is_ours() then
+    return write()
+  end
+  if not has_right_type then
+    return { 'wrong-type', found }
+  end
+  if layout == 'time' then
+    local stamp = timestamp(redis.call('GET', key))
+    if not stamp then
+      return { 'unreadable' }
+    end
+    local fresh_for = stamp - tonumber(fresh_from)
+    return fresh_for < 0 and write() or { 'busy', math.min(fresh_for + 1, 2 ^ 53) }
+  end
+  local left = redis.call('PTTL', key)
+  return left < 0 and { 'eternal' } or { 'busy', left + 1 }
+end
+
+local function release()
+  redis.call('DEL', key)
+  if channel ~= '' then
+    -- The key is free even if publishing is denied. Redisson listens on a shard channel where a Cluster has them.
+    redis.pcall('PUBLISH', channel, message)
+    if layout == 'hash' then
+      redis.pcall('SPUBLISH', channel, message)
+    end
+  end
+  return { 'done' }
+end
+
+if operation == 'take' then
+  return take()
+elseif not is_ours() then
+  return { found == 'none' and 'gone' or 'stolen' }
+end
+return operation == 'refresh' and write() or release()
