@@ -60,11 +60,11 @@ class RunTest {
     void isBusyOnlyWhereItsModeConflicts() throws Exception {
         try (Lease reading = rival.readWriteLock("modes").read().acquire(WAIT);
                 Lease permit = rival.semaphore("modes", 3).acquire(WAIT)) {
-            run("modes", "--", "echo", "ran").failed(75, "modes");
+            Outcome.of("run", "--redis", redis.uri(), "modes", "--", "true").failed(75, "modes");
             assertThat(run("--shared", "modes", "--", "echo", "ran").succeeded().out())
                     .isEqualTo("ran\n");
             run("--semaphore", "3", "--permits", "2", "modes", "--", "true").succeeded();
-            run("--semaphore", "3", "--permits", "3", "--wait", "300MS", "modes", "--", "true")
+            Outcome.of("run", "--redis", redis.uri(), "--semaphore", "3", "--permits", "3", "--wait", "300MS", "modes", "--", "true")
                     .failed(75, "modes");
             reading.ensureValid();
             permit.ensureValid();

@@ -43,7 +43,7 @@ public final class InitCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<Admin.Partition> stored;
-        try (Admin admin = redis.builder().connectAdmin()) {
+        try (Admin admin = redis.connectAdmin()) {
             stored = admin.partitions();
         }
         Settings old = Settings.of(stored);

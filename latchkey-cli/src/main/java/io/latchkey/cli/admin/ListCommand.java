@@ -33,7 +33,7 @@ public final class ListCommand implements Runnable {
         if (limit < 1) {
             throw new Failure(Exit.USAGE, "--limit must be at least 1");
         }
-        try (Admin admin = redis.builder().connectAdmin()) {
+        try (Admin admin = redis.connectAdmin()) {
             List<Admin.Status> scanned = Listing.scan(admin, prefix, limit);
             Overview overview = new Overview(redis.namespace(), admin.partitions());
             Listing listing = Listing.of(scanned, overview, Comparator.comparing(Name::name), limit);

@@ -24,7 +24,7 @@ public final class MembersCommand implements Runnable {
 
     @Override
     public void run() {
-        try (Admin admin = redis.builder().connectAdmin()) {
+        try (Admin admin = redis.connectAdmin()) {
             List<Admin.Member> members = admin.members();
             Overview overview = new Overview(redis.namespace(), admin.partitions());
             Table table = new Table("LABEL", "HOST", "PID", "PARTITION", "STATE", "JOINED", "HEARD", "ID");

@@ -42,7 +42,7 @@ public final class ReleaseCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (Admin admin = redis.builder().connectAdmin()) {
+        try (Admin admin = redis.connectAdmin()) {
             Admin.Status status = subject.find(admin);
             Overview overview = new Overview(redis.namespace(), admin.partitions());
             Name name = Name.of(status, overview);

@@ -11,6 +11,8 @@ import org.jline.terminal.Attributes;
 import org.jline.terminal.Size;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
+import org.jline.terminal.spi.SystemStream;
+import org.jline.terminal.spi.TerminalProvider;
 import org.jline.utils.NonBlockingReader;
 
 /** The whole terminal, given back as it was on closing or on a signal. */
@@ -38,6 +40,11 @@ final class Screen implements AutoCloseable {
         original = terminal.enterRawMode();
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
         write(ENTER);
+    }
+
+    static boolean isAvailable() throws IOException {
+        TerminalProvider provider = TerminalProvider.load("exec");
+        return provider.isSystemStream(SystemStream.Input) && provider.isSystemStream(SystemStream.Output);
     }
 
     /** Columns and rows. A terminal that was never given a size reports zeros. */

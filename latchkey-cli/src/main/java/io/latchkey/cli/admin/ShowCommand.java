@@ -21,7 +21,7 @@ public final class ShowCommand implements Runnable {
 
     @Override
     public void run() {
-        try (Admin admin = redis.builder().connectAdmin()) {
+        try (Admin admin = redis.connectAdmin()) {
             Admin.Status status = subject.find(admin);
             Overview overview = new Overview(redis.namespace(), admin.partitions());
             Name name = Name.of(status, overview);

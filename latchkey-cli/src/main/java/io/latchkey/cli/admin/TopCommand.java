@@ -54,8 +54,8 @@ public final class TopCommand implements Callable<Integer> {
         if (interval.compareTo(SHORTEST_INTERVAL) < 0 || (count != null && count < 1)) {
             throw new Failure(Exit.USAGE, "--interval must be at least 100ms, and --count at least 1");
         }
-        try (Admin admin = redis.builder().connectAdmin()) {
-            if (report.isJson() || count != null || System.console() == null) {
+        try (Admin admin = redis.connectAdmin()) {
+            if (report.isJson() || count != null || !Screen.isAvailable()) {
                 print(admin);
             } else {
                 display(admin);

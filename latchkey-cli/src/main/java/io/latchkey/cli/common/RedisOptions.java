@@ -1,5 +1,6 @@
 package io.latchkey.cli.common;
 
+import io.latchkey.Admin;
 import io.latchkey.LatchkeyBuilder;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,6 +41,10 @@ public final class RedisOptions {
 
     public String namespace() {
         return namespace.strip();
+    }
+
+    public Admin connectAdmin() {
+        return Retry.twice(builder()::connectAdmin);
     }
 
     public LatchkeyBuilder builder() {

@@ -1,6 +1,6 @@
 package io.latchkey.cli.demo;
 
-import io.latchkey.cli.demo.Event.Type;
+import io.latchkey.cli.demo.Event.Action;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -26,9 +26,9 @@ final class Chart {
 
     private Chart(Journal journal) {
         this.journal = journal;
-        List<Event> done = journal.all(Type.DONE);
+        List<Event> done = journal.all(Action.DONE);
         end = done.get(done.size() - 1).at();
-        serverLanes = journal.first(Type.PRIMARY_KILLED).isPresent() ? 2 : 0;
+        serverLanes = journal.first(Action.PRIMARY_KILLED).isPresent() ? 2 : 0;
         bottom = top(serverLanes + Sellers.COUNT) + 14 + STOCK_HEIGHT;
     }
 
@@ -67,10 +67,10 @@ final class Chart {
         if (serverLanes == 0) {
             return;
         }
-        Instant lagging = when(Type.REPLICA_LAGGING);
-        Instant killed = when(Type.PRIMARY_KILLED);
-        Instant recovering = when(Type.RECOVERY_STARTED);
-        Instant recovered = when(Type.RECOVERY_ENDED);
+        Instant lagging = when(Action.REPLICA_LAGGING);
+        Instant killed = when(Action.PRIMARY_KILLED);
+        Instant recovering = when(Action.RECOVERY_STARTED);
+        Instant recovered = when(Action.RECOVERY_ENDED);
         label(0, "Redis A");
         bar(0, "server", journal.start, killed, "primary");
         bar(0, "dead", killed, end, "killed");
@@ -86,20 +86,20 @@ final class Chart {
             label(laneOf(seller), "Seller " + seller);
             add("<path class='lane' d='M%d %dH%d'/>", LEFT, top(laneOf(seller)) + BAR / 2, RIGHT);
         }
-        for (Event grant : journal.all(Type.GRANTED)) {
+        for (Event grant : journal.all(Action.GRANTED)) {
             int lane = laneOf(grant.seller());
-            Optional<Instant> killed = when(Type.KILLED, grant);
-            Optional<Instant> frozen = when(Type.FROZEN, grant);
+            Optional<Instant> killed = when(Action.KILLED, grant);
+            Optional<Instant> frozen = when(Action.FROZEN, grant);
             Instant until =
-                    killed.or(() -> frozen).or(() -> when(Type.RELEASED, grant)).orElse(end);
+                    killed.or(() -> frozen).or(() -> when(Action.RELEASED, grant)).orElse(end);
             bar(lane, "held", grant.at(), until, "holds the lock", "token " + grant.token());
             killed.ifPresent(from -> {
                 bar(lane, "dead", nextGrantAfter(from), end, "killed");
                 bar(lane, "expiring", from, nextGrantAfter(from), "killed: its lease runs out");
             });
-            frozen.ifPresent(from -> bar(lane, "frozen", from, when(Type.THAWED), "frozen past its lease"));
+            frozen.ifPresent(from -> bar(lane, "frozen", from, when(Action.THAWED), "frozen past its lease"));
         }
-        for (Event write : journal.all(Type.REFUSED)) {
+        for (Event write : journal.all(Action.REFUSED)) {
             add(
                     "<path class='refused' d='M%.1f %dl14 14m0 -14l-14 14'><title>refused: token %d</title></path>",
                     x(write.at()) - 7, top(laneOf(write.seller())) + 4, write.token());
@@ -112,7 +112,7 @@ final class Chart {
         add("<text class='scale' x='%d' y='%d'>%d</text>", LEFT - 8, top + 9, Seller.STOCK);
         add("<text class='scale' x='%d' y='%d'>0</text>", LEFT - 8, bottom);
         add("<path class='stock' d='M%d %dV%d", LEFT, bottom, top);
-        for (Event sale : journal.all(Type.SOLD)) {
+        for (Event sale : journal.all(Action.SOLD)) {
             add("H%.1fV%.1f", x(sale.at()), bottom - (sale.value() - 1.0) * STOCK_HEIGHT / Seller.STOCK);
         }
         add("H%dV%dZ'/>", RIGHT, bottom);
@@ -137,19 +137,19 @@ final class Chart {
         svg.append("</g>\n");
     }
 
-    private Instant when(Type type) {
-        return journal.first(type).orElseThrow().at();
+    private Instant when(Action action) {
+        return journal.first(action).orElseThrow().at();
     }
 
-    private Optional<Instant> when(Type type, Event grant) {
-        return journal.all(type).stream()
+    private Optional<Instant> when(Action action, Event grant) {
+        return journal.all(action).stream()
                 .filter(event -> event.token() == grant.token())
                 .map(Event::at)
                 .findFirst();
     }
 
     private Instant nextGrantAfter(Instant moment) {
-        return journal.all(Type.GRANTED).stream()
+        return journal.all(Action.GRANTED).stream()
                 .map(Event::at)
                 .filter(moment::isBefore)
                 .findFirst()

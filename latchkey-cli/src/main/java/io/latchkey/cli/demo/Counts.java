@@ -1,6 +1,6 @@
 package io.latchkey.cli.demo;
 
-import io.latchkey.cli.demo.Event.Type;
+import io.latchkey.cli.demo.Event.Action;
 import java.util.List;
 
 /**
@@ -12,14 +12,14 @@ import java.util.List;
  */
 record Counts(long stock, long sold, long items, long left, long refused) {
     static Counts of(Journal journal, long left) {
-        List<Event> sales = journal.all(Type.SOLD);
+        List<Event> sales = journal.all(Action.SOLD);
         long items = sales.stream().mapToLong(Event::value).distinct().count();
         return new Counts(
                 Seller.STOCK,
                 sales.size(),
                 items,
                 left,
-                journal.all(Type.REFUSED).size());
+                journal.all(Action.REFUSED).size());
     }
 
     long oversold() {

@@ -4,7 +4,7 @@ import io.latchkey.cli.common.Exit;
 import io.latchkey.cli.common.Failure;
 import io.latchkey.cli.common.Table;
 import io.latchkey.cli.common.Text;
-import io.latchkey.cli.demo.Event.Type;
+import io.latchkey.cli.demo.Event.Action;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -94,7 +94,7 @@ public final class DemoCommand implements Callable<Integer> {
 
         out().printf("%nRound 1: synchronized%n");
         Journal first = sellers.open("synchronized");
-        sellers.awaitAll(Type.DONE);
+        sellers.awaitAll(Action.DONE);
         Counts plain = Counts.of(first, stock.readPlain());
         out().printf("          Sold out, after %d sales.%n", plain.sold());
 
@@ -107,7 +107,7 @@ public final class DemoCommand implements Callable<Integer> {
             faults.loseWritesInFailover(venue.servers().get(0));
         }
         boolean refused = faults.freezeHolder();
-        sellers.awaitAll(Type.DONE);
+        sellers.awaitAll(Action.DONE);
         Counts locked = Counts.of(second, stock.readFenced());
         out().printf("          Sold out, after %d sales.%n%n", locked.sold());
 

@@ -8,10 +8,10 @@ import java.time.Instant;
  *
  * @param seller from 1, or 0 if it is about no seller
  * @param token that of the lease it is about, or 0
- * @param value as its type says, or 0
+ * @param value as its action says, or 0
  */
-record Event(Instant at, Type type, int seller, long token, long value) {
-    enum Type {
+record Event(Instant at, Action action, int seller, long token, long value) {
+    enum Action {
         READY,
         GRANTED,
         /** Has read the stock, and waits to be told to go on. The value is the stock. */
@@ -33,26 +33,26 @@ record Event(Instant at, Type type, int seller, long token, long value) {
         REPLICA_PROMOTED
     }
 
-    static Event now(Type type, int seller, long token, long value) {
-        return new Event(Instant.now(), type, seller, token, value);
+    static Event now(Action action, int seller, long token, long value) {
+        return new Event(Instant.now(), action, seller, token, value);
     }
 
     static Event parse(String line) {
         String[] words = line.split(" ", -1);
         return new Event(
                 Instant.parse(words[0]),
-                Type.valueOf(words[1]),
+                Action.valueOf(words[1]),
                 Integer.parseInt(words[2]),
                 Long.parseLong(words[3]),
                 Long.parseLong(words[4]));
     }
 
     String line() {
-        return at + " " + type + " " + seller + " " + token + " " + value;
+        return at + " " + action + " " + seller + " " + token + " " + value;
     }
 
-    boolean is(Type wanted) {
-        return type == wanted;
+    boolean is(Action wanted) {
+        return action == wanted;
     }
 
     Duration since(Event earlier) {

@@ -1,7 +1,7 @@
 package io.latchkey.cli.demo;
 
 import io.latchkey.cli.common.Text;
-import io.latchkey.cli.demo.Event.Type;
+import io.latchkey.cli.demo.Event.Action;
 import io.latchkey.testkit.RedisNode;
 import io.latchkey.testkit.RedisTopology;
 import java.time.Duration;
@@ -34,7 +34,7 @@ final class Faults {
     void killHolder() throws InterruptedException {
         Event holder = awaitCue(KILL_CUE);
         sellers.jvm(holder.seller()).kill();
-        Event killed = record(Type.KILLED, holder, 0);
+        Event killed = record(Action.KILLED, holder, 0);
         tell(killed, "Seller " + holder.seller() + " is killed (SIGKILL) while it holds the lock.");
         tellOfTakeover(killed);
     }
@@ -43,11 +43,11 @@ final class Faults {
     boolean freezeHolder() throws InterruptedException {
         Event holder = awaitCue(FREEZE_CUE);
         sellers.jvm(holder.seller()).freeze();
-        Event frozen = record(Type.FROZEN, holder, 0);
+        Event frozen = record(Action.FROZEN, holder, 0);
         tell(frozen, "Seller " + holder.seller() + " is frozen (SIGSTOP) between reading the stock and writing it.");
         tellOfTakeover(frozen);
-        journal.await(Type.SOLD, sale -> sale.value() <= FREEZE_CUE / 2);
-        record(Type.THAWED, holder, 0);
+        journal.await(Action.SOLD, sale -> sale.value() <= FREEZE_CUE / 2);
+        record(Action.THAWED, holder, 0);
         sellers.jvm(holder.seller()).thaw();
         boolean accepted = finishes(holder);
         tell(
@@ -62,21 +62,21 @@ final class Faults {
         RedisNode replica = topology.replicas().get(0);
         Event passing = awaitCue(LAG_CUE);
         replica.lag();
-        tell(record(Type.REPLICA_LAGGING, passing, 0), "The replica starts to lag: it hears of no further grant.");
+        tell(record(Action.REPLICA_LAGGING, passing, 0), "The replica starts to lag: it hears of no further grant.");
         sellers.resume(passing);
 
         Event holder = awaitCue(FAILOVER_CUE);
         long missed = offsetOf(primary) - offsetOf(replica);
         primary.kill();
-        Event killed = record(Type.PRIMARY_KILLED, holder, missed);
+        Event killed = record(Action.PRIMARY_KILLED, holder, missed);
         tell(
                 killed,
                 "The primary is killed while seller " + holder.seller() + " holds the lock. The last " + missed
                         + " bytes are lost.");
         topology.awaitNewPrimary(primary);
-        tell(record(Type.REPLICA_PROMOTED, holder, 0), "Sentinel has promoted the stale replica.");
-        Event recovered = journal.await(Type.RECOVERY_ENDED, any -> true);
-        Event began = journal.await(Type.RECOVERY_STARTED, any -> true);
+        tell(record(Action.REPLICA_PROMOTED, holder, 0), "Sentinel has promoted the stale replica.");
+        Event recovered = journal.await(Action.RECOVERY_ENDED, any -> true);
+        Event began = journal.await(Action.RECOVERY_STARTED, any -> true);
         tell(
                 recovered,
                 "Recovery, in which sellers report their locks, ends after " + Text.of(recovered.since(began)) + ".");
@@ -85,7 +85,7 @@ final class Faults {
     }
 
     private void tellOfSurvival(Event holder) throws InterruptedException {
-        long rivals = journal.all(Type.GRANTED).stream()
+        long rivals = journal.all(Action.GRANTED).stream()
                 .filter(grant -> grant.at().isAfter(holder.at()))
                 .count();
         finishes(holder);
@@ -102,11 +102,11 @@ final class Faults {
     }
 
     private Event awaitCue(long stock) throws InterruptedException {
-        return journal.await(Type.PAUSED, paused -> paused.value() == stock);
+        return journal.await(Action.PAUSED, paused -> paused.value() == stock);
     }
 
     private void tellOfTakeover(Event fault) throws InterruptedException {
-        Event next = journal.await(Type.GRANTED, grant -> grant.at().isAfter(fault.at()));
+        Event next = journal.await(Action.GRANTED, grant -> grant.at().isAfter(fault.at()));
         tell(
                 next,
                 "Its lease has run out. Seller " + next.seller() + " gets the lock after " + Text.of(next.since(fault))
@@ -117,25 +117,25 @@ final class Faults {
     private boolean finishes(Event paused) throws InterruptedException {
         sellers.resume(paused);
         endOf(paused);
-        return outcomeOf(paused).is(Type.SOLD);
+        return outcomeOf(paused).is(Action.SOLD);
     }
 
     private Event endOf(Event paused) throws InterruptedException {
-        return journal.await(Type.RELEASED, end -> end.token() == paused.token());
+        return journal.await(Action.RELEASED, end -> end.token() == paused.token());
     }
 
     private Event outcomeOf(Event paused) {
-        return journal.all(Type.REFUSED).stream()
+        return journal.all(Action.REFUSED).stream()
                 .filter(write -> write.token() == paused.token())
                 .findFirst()
-                .or(() -> journal.all(Type.SOLD).stream()
+                .or(() -> journal.all(Action.SOLD).stream()
                         .filter(write -> write.token() == paused.token())
                         .findFirst())
                 .orElseThrow();
     }
 
-    private Event record(Type type, Event holder, long value) {
-        return journal.add(Event.now(type, holder.seller(), holder.token(), value));
+    private Event record(Action action, Event holder, long value) {
+        return journal.add(Event.now(action, holder.seller(), holder.token(), value));
     }
 
     private void tell(Event event, String sentence) {

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.latchkey.cli.common.Exit;
 import io.latchkey.cli.common.Failure;
-import io.latchkey.cli.demo.Event.Type;
+import io.latchkey.cli.demo.Event.Action;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,30 +27,30 @@ final class Journal {
     }
 
     /** In order of time. */
-    synchronized List<Event> all(Type type) {
+    synchronized List<Event> all(Action action) {
         return events.stream()
-                .filter(event -> event.is(type))
+                .filter(event -> event.is(action))
                 .sorted(Comparator.comparing(Event::at))
                 .toList();
     }
 
-    Optional<Event> first(Type type) {
-        return all(type).stream().findFirst();
+    Optional<Event> first(Action action) {
+        return all(action).stream().findFirst();
     }
 
     /** Blocks until there is such an event. Fails if a seller does. */
-    synchronized Event await(Type type, Predicate<Event> condition) throws InterruptedException {
+    synchronized Event await(Action action, Predicate<Event> condition) throws InterruptedException {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (true) {
-            Optional<Event> found = all(type).stream().filter(condition).findFirst();
+            Optional<Event> found = all(action).stream().filter(condition).findFirst();
             if (found.isPresent()) {
                 return found.get();
             }
-            if (first(Type.FAILED).isPresent()) {
+            if (first(Action.FAILED).isPresent()) {
                 throw new Failure(Exit.NO, "The sale stopped, because a seller failed");
             }
             if (deadline - System.nanoTime() <= 0) {
-                throw new Failure(Exit.NO, "The sale stalled for a minute, waiting for " + type);
+                throw new Failure(Exit.NO, "The sale stalled for a minute, waiting for " + action);
             }
             NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }

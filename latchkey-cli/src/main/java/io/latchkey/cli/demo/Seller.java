@@ -9,7 +9,7 @@ import io.latchkey.Lease;
 import io.latchkey.LeaseLostException;
 import io.latchkey.cli.common.Failure;
 import io.latchkey.cli.common.Retry;
-import io.latchkey.cli.demo.Event.Type;
+import io.latchkey.cli.demo.Event.Action;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -59,7 +59,7 @@ final class Seller implements LatchkeyListener {
         long deadline = System.nanoTime() + WAIT.toNanos();
         try (Latchkey latchkey = Retry.untilAvailable(deadline, builder::connect);
                 Stock stock = new Stock(venue)) {
-            say(Type.READY, 0, 0);
+            say(Action.READY, 0, 0);
             BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
             for (String order = orders.readLine(); order != null; order = orders.readLine()) {
                 String[] words = order.split(" ", -1);
@@ -81,15 +81,15 @@ final class Seller implements LatchkeyListener {
         }
         Thread.sleep(PAYMENT.toMillis());
         stock.writePlain(left - 1);
-        say(Type.SOLD, 0, left);
+        say(Action.SOLD, 0, left);
         return true;
     }
 
     private boolean sellLocked(Latchkey latchkey, Stock stock, List<Long> cues) throws InterruptedException {
         try (Lease lease = latchkey.lock("stock").acquire(WAIT)) {
-            say(Type.GRANTED, lease.token(), 0);
+            say(Action.GRANTED, lease.token(), 0);
             boolean more = sellFenced(stock, lease.token(), cues);
-            say(Type.RELEASED, lease.token(), lease.isValid() ? STILL_VALID : 0);
+            say(Action.RELEASED, lease.token(), lease.isValid() ? STILL_VALID : 0);
             return more;
         } catch (LeaseLostException e) {
             // The store has already decided, by the token, whether that sale counts.
@@ -103,11 +103,11 @@ final class Seller implements LatchkeyListener {
             return false;
         }
         if (cues.contains(left)) {
-            say(Type.PAUSED, token, left);
+            say(Action.PAUSED, token, left);
             resumption(token).await();
         }
         Thread.sleep(PAYMENT.toMillis());
-        say(stock.writeFenced(left - 1, token) ? Type.SOLD : Type.REFUSED, token, left);
+        say(stock.writeFenced(left - 1, token) ? Action.SOLD : Action.REFUSED, token, left);
         return true;
     }
 
@@ -128,7 +128,7 @@ final class Seller implements LatchkeyListener {
                 return;
             }
             if (selling.decrementAndGet() == 0) {
-                say(Type.DONE, 0, 0);
+                say(Action.DONE, 0, 0);
             }
         };
         for (int i = 0; i < THREADS; i++) {
@@ -138,20 +138,20 @@ final class Seller implements LatchkeyListener {
 
     @Override
     public void recoveryStarted(int partition) {
-        say(Type.RECOVERY_STARTED, 0, 0);
+        say(Action.RECOVERY_STARTED, 0, 0);
     }
 
     @Override
     public void recoveryEnded(int partition, Duration took) {
-        say(Type.RECOVERY_ENDED, 0, 0);
+        say(Action.RECOVERY_ENDED, 0, 0);
     }
 
     private void fail(Throwable thrown) {
         System.err.println("seller " + number + ": " + Failure.of(thrown).line());
-        say(Type.FAILED, 0, 0);
+        say(Action.FAILED, 0, 0);
     }
 
-    private void say(Type type, long token, long value) {
-        System.out.println(Event.now(type, number, token, value).line());
+    private void say(Action action, long token, long value) {
+        System.out.println(Event.now(action, number, token, value).line());
     }
 }

@@ -1,6 +1,6 @@
 package io.latchkey.cli.demo;
 
-import io.latchkey.cli.demo.Event.Type;
+import io.latchkey.cli.demo.Event.Action;
 import io.latchkey.testkit.ChildJvm;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +25,7 @@ final class Sellers implements AutoCloseable {
             venue.environment().forEach(jvm::environment);
             jvms.add(jvm.start());
         }
-        awaitAll(Type.READY);
+        awaitAll(Action.READY);
     }
 
     /** Starts a round, as {@link Seller} reads it. */
@@ -38,7 +38,7 @@ final class Sellers implements AutoCloseable {
     private void hear(String line) {
         Event event = Event.parse(line);
         // Only the first to reach a cue is kept waiting. Whoever takes over from it reads the same stock.
-        if (event.is(Type.PAUSED) && !cuesReached.add(event.value())) {
+        if (event.is(Action.PAUSED) && !cuesReached.add(event.value())) {
             resume(event);
         } else {
             journal.add(event);
@@ -54,11 +54,11 @@ final class Sellers implements AutoCloseable {
     }
 
     /** Blocks until every living seller has said this. */
-    void awaitAll(Type type) throws InterruptedException {
+    void awaitAll(Action action) throws InterruptedException {
         for (int number = 1; number <= COUNT; number++) {
             int seller = number;
-            if (journal.all(Type.KILLED).stream().noneMatch(killed -> killed.seller() == seller)) {
-                journal.await(type, event -> event.seller() == seller);
+            if (journal.all(Action.KILLED).stream().noneMatch(killed -> killed.seller() == seller)) {
+                journal.await(action, event -> event.seller() == seller);
             }
         }
     }

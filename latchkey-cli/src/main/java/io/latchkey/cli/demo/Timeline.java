@@ -60,7 +60,7 @@ final class Timeline {
     }
 
     static String moodOf(Event event) {
-        return switch (event.type()) {
+        return switch (event.action()) {
             case KILLED, FROZEN, REPLICA_LAGGING, PRIMARY_KILLED, REPLICA_PROMOTED -> "fault";
             default -> "answer";
         };
