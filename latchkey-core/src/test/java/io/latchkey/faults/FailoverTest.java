@@ -1,0 +1,151 @@
+package io.latchkey.faults;
+
+import static io.latchkey.faults.Scenario.DEFAULT_LEASE;
+import static io.latchkey.faults.Scenario.SHORT_LEASE;
+import static io.latchkey.faults.Scenario.sleep;
+import static io.latchkey.testkit.RedisTopology.sentinel;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import io.latchkey.UnavailableException;
+import io.latchkey.testkit.RedisNode;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Execution(CONCURRENT)
+class FailoverTest {
+    @ParameterizedTest
+    @EnumSource
+    void aHolderKeepsItsLockThroughACrash(Failover failover) {
+        Scenario.run(failover.topology(), DEFAULT_LEASE, s -> {
+            s.hold();
+            s.replica().catchUp();
+            s.strikeWithNewcomerFirst(s::crashPrimary);
+            s.assertHolderKeptTheLock();
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aReplicaThatMissedTheGrantIsPromoted(Failover failover) {
+        Scenario.run(failover.topology(), SHORT_LEASE, s -> {
+            s.replica().lag();
+            s.hold();
+            s.strikeWithNewcomerFirst(s::crashPrimary);
+        });
+    }
+
+    @Test
+    void theWorseOfTwoReplicasIsPromoted() {
+        Scenario.run(sentinel().replicas(2), SHORT_LEASE, s -> {
+            RedisNode worse = s.redis.replicas().get(0);
+            RedisNode better = s.redis.replicas().get(1);
+            better.promotable(false);
+            worse.lag();
+            s.hold();
+            s.strikeWithNewcomerFirst(s::crashPrimary);
+            assertThat(s.primary()).isEqualTo(worse);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSecondCrashDuringTheRecoveryFailsBack(Failover failover) {
+        Scenario.run(failover.topology(), SHORT_LEASE, s -> {
+            RedisNode first = s.primary();
+            s.replica().lag();
+            s.hold();
+            s.strikeWithNewcomerFirst(() -> {
+                s.crashPrimary();
+                s.redis.heal();
+                // Only a client moves a recovery on, so the next primary inherits this one half done.
+                Party witness = s.newcomer();
+                s.cutOff(witness);
+                s.replica().catchUp();
+                s.crashPrimary();
+                witness.wiring().restore();
+            });
+            assertThat(s.primary()).isEqualTo(first);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPlannedFailoverKeepsLocksAndStallsCallersBriefly(Failover failover) {
+        Scenario.run(failover.topology(), DEFAULT_LEASE, s -> {
+            s.hold();
+            Duration stall = s.strike(() -> s.redis.failover(s.primary()));
+            s.assertHolderKeptTheLock();
+            assertThat(s.holder.recoveries()).isOne();
+            assertThat(stall).isLessThan(Duration.ofSeconds(3));
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aNewcomerArrivesFirstAfterAPlannedFailover(Failover failover) {
+        Scenario.run(failover.topology(), SHORT_LEASE, s -> {
+            s.hold();
+            s.strikeWithNewcomerFirst(() -> s.redis.failover(s.primary()));
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aFrozenPrimaryIsReplacedAndThawed(Failover failover) {
+        Scenario.run(failover.topology(), SHORT_LEASE, s -> {
+            RedisNode old = s.primary();
+            s.replica().lag();
+            s.hold();
+            old.freeze();
+            s.strikeWithNewcomerFirst(() -> s.redis.awaitNewPrimary(old));
+            // It wakes up believing that it is the primary, with batches waiting in its sockets.
+            s.strike(old::thaw);
+        });
+    }
+
+    @Test
+    void aMinorityOfSentinelsIsDown() {
+        Scenario.run(sentinel(), SHORT_LEASE, s -> {
+            s.replica().lag();
+            s.hold();
+            s.redis.sentinels().get(0).kill();
+            sleep(SHORT_LEASE);
+            s.assertHolderKeptTheLock();
+            s.strikeWithNewcomerFirst(s::crashPrimary);
+        });
+    }
+
+    @Test
+    void withoutAMajorityOfSentinelsLeasesLapse() {
+        Scenario.run(sentinel(), SHORT_LEASE, s -> {
+            s.hold();
+            s.redis.sentinels().subList(0, 2).forEach(RedisNode::kill);
+            s.awaitHolderTold();
+            assertThatThrownBy(() -> s.holder.client().lock("free").tryAcquire())
+                    .isInstanceOf(UnavailableException.class);
+            s.strikeWithNewcomerFirst(s.redis::heal);
+        });
+    }
+
+    /** Crashes and planned failovers by turns. {@code -Dlatchkey.failovers=20} makes it a long run. */
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.HOURS)
+    void clientsKeepGoingThroughOneFailoverAfterAnother() {
+        int failovers = Integer.getInteger("latchkey.failovers", 3);
+        Scenario.run(sentinel(), SHORT_LEASE, s -> {
+            s.hold();
+            for (int i = 0; i < failovers; i++) {
+                s.redis.heal();
+                s.strike(i % 2 == 0 ? s.redis::failover : s::crashPrimary);
+            }
+            assertThat(s.holder.recoveries()).isGreaterThanOrEqualTo(failovers);
+        });
+    }
+}

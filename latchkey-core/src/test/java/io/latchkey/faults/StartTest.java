@@ -1,0 +1,60 @@
+package io.latchkey.faults;
+
+import static io.latchkey.faults.Scenario.DEFAULT_LEASE;
+import static io.latchkey.faults.Scenario.LOCK;
+import static io.latchkey.support.Rig.AMPLE;
+import static io.latchkey.testkit.RedisTopology.standalone;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import io.latchkey.support.Rig;
+import io.latchkey.testkit.RedisTopology;
+import io.latchkey.testkit.TcpProxy;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+
+/** Everyday starts, with the default lease: its quiet period is 3 s, and a recovery that times out takes 11 s. */
+@Execution(CONCURRENT)
+class StartTest {
+    private static final Duration QUIET_PERIOD = Duration.ofSeconds(3);
+    private static final Duration SLACK = Duration.ofSeconds(2);
+
+    @Test
+    void firstUseOfAnEmptyRedisWaitsTheQuietPeriod() {
+        try (RedisTopology redis = standalone().start();
+                Rig warmUp = Rig.on(redis);
+                Rig rig = Rig.onEmpty(redis, DEFAULT_LEASE)) {
+            warmUp.connect();
+            assertThat(timeToFirstLock(rig)).isBetween(QUIET_PERIOD, QUIET_PERIOD.plus(SLACK));
+        }
+    }
+
+    @Test
+    void aStartAfterTheOnlyClientDiedWaitsNoLongerThanTheQuietPeriod() {
+        try (RedisTopology redis = standalone().start();
+                Rig rig = Rig.on(redis)) {
+            TcpProxy network = redis.proxy();
+            rig.connect(network.uri());
+            // To Redis, this is a process that was killed.
+            network.close();
+            assertThat(timeToFirstLock(rig)).isLessThan(QUIET_PERIOD.plus(SLACK));
+        }
+    }
+
+    /** Under a long lease, a start that waited for a heartbeat or for the quiet period would take minutes. */
+    @Test
+    void aStartBesideALiveClientWaitsForNoTimer() {
+        try (RedisTopology redis = standalone().start();
+                Rig rig = Rig.on(redis, Duration.ofHours(1))) {
+            rig.connect();
+            assertThat(timeToFirstLock(rig)).isLessThan(SLACK);
+        }
+    }
+
+    private static Duration timeToFirstLock(Rig rig) {
+        long start = System.nanoTime();
+        rig.connect().lock(LOCK).acquire(AMPLE).close();
+        return Duration.ofNanos(System.nanoTime() - start);
+    }
+}
