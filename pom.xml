@@ -23,6 +23,8 @@
     <module>latchkey-core</module>
     <module>latchkey-migration</module>
     <module>latchkey-cli</module>
+    <module>latchkey-spring-boot-starter</module>
+    <module>latchkey-spring-boot4-tests</module>
     <module>benchmarks</module>
   </modules>
 

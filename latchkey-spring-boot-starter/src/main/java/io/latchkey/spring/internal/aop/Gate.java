@@ -1,0 +1,20 @@
+package io.latchkey.spring.internal.aop;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one call must hold. Both ways in fail with a {@link io.latchkey.LockTimeoutException} if it is busy. */
+interface Gate {
+    /** Blocks for the hold, and releases it after the work. */
+    @Nullable
+    Object pass(Work work) throws Throwable;
+
+    /** @param lenders holds of enclosing calls, which are shared where they fit */
+    Acquisition ask(List<Hold> lenders);
+
+    @FunctionalInterface
+    interface Work {
+        @Nullable
+        Object run(Hold hold) throws Throwable;
+    }
+}

@@ -1,0 +1,35 @@
+package io.latchkey.spring.internal.aop;
+
+import io.latchkey.Job;
+import io.latchkey.Lease;
+import io.latchkey.LockTimeoutException;
+import io.latchkey.internal.recipe.Retention;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a job. */
+record JobGate(Job job) implements Gate {
+
+    private static LockTimeoutException skipped() {
+        return new LockTimeoutException("The job is running, or has started too recently");
+    }
+
+    @Override
+    public @Nullable Object pass(Work work) throws Throwable {
+        try (Lease lease = job.tryStart().orElseThrow(JobGate::skipped)) {
+            return work.run(new Hold(null, List.of(lease), null));
+        }
+    }
+
+    @Override
+    public Acquisition ask(List<Hold> lenders) {
+        CompletableFuture<Lease> started = new CompletableFuture<>();
+        job.runAsync(lease -> {
+                    Lease kept = Retention.retain(lease);
+                    return started.complete(kept) ? CompletableFuture.completedFuture(null) : kept.closeAsync();
+                })
+                .whenComplete((ran, failure) -> started.completeExceptionally(failure == null ? skipped() : failure));
+        return new Acquisition(null, List.of(), started);
+    }
+}

@@ -1,0 +1,70 @@
+package io.latchkey.spring.internal.aop;
+
+import io.latchkey.Latchkey;
+import io.latchkey.Lockable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A claim on locks, of which the caller may hold some already. */
+final class LockGate implements Gate {
+    private final Latchkey latchkey;
+    private final Claim claim;
+    private final Lockable lockable;
+    private final Duration waitTime;
+
+    LockGate(Latchkey latchkey, Claim claim, Duration waitTime) {
+        this.latchkey = latchkey;
+        this.claim = claim;
+        this.waitTime = waitTime;
+        lockable = claim.on(latchkey);
+    }
+
+    @Override
+    public @Nullable Object pass(Work work) throws Throwable {
+        // The client re-enters what the thread owns by itself, but a reactive method's hold belongs to no thread.
+        for (Hold hold : Hold.entered()) {
+            boolean fits = !hold.isOwnedByThread() && hold.namesFor(claim).containsAll(claim.names());
+            Hold share = fits ? hold.share() : null;
+            if (share != null) {
+                return runAndRelease(work, share);
+            }
+        }
+        return lockable.call(waitTime, lease -> work.run(new Hold(claim, List.of(lease), lockable)));
+    }
+
+    private @Nullable Object runAndRelease(Work work, Hold share) throws Throwable {
+        try {
+            Object result = work.run(new Hold(claim, share.leases(), null));
+            share.ensureValid();
+            return result;
+        } finally {
+            share.release();
+        }
+    }
+
+    @Override
+    public Acquisition ask(List<Hold> lenders) {
+        List<Hold> shared = new ArrayList<>();
+        Set<String> missing = new HashSet<>(claim.names());
+        for (Hold lender : lenders) {
+            Set<String> lent = lender.namesFor(claim);
+            Hold share = Collections.disjoint(lent, missing) ? null : lender.share();
+            if (share != null) {
+                shared.add(share);
+                missing.removeAll(lent);
+            }
+        }
+        return new Acquisition(
+                claim,
+                shared,
+                missing.isEmpty()
+                        ? CompletableFuture.completedFuture(null)
+                        : claim.withNames(missing).on(latchkey).acquireAsync(waitTime));
+    }
+}

@@ -1,0 +1,73 @@
+package io.latchkey.spring.internal.aop;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Method;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.util.ClassUtils;
+
+/** Keeps a hold for work that goes on after its method has returned. */
+final class Results {
+    private Results() {}
+
+    /** Returns what the caller should get in place of the result. */
+    static @Nullable Object holdUntilEnd(@Nullable Object result, Hold hold, Method method) {
+        if (result instanceof CompletionStage<?> stage) {
+            boolean hasEnded = stage.getClass() == CompletableFuture.class && ((Future<?>) stage).isDone();
+            return hasEnded ? stage : releaseAfter(stage, requireNonNull(hold.share()));
+        }
+        if (result instanceof Future<?> future) {
+            awaitEnd(future);
+        } else if (result instanceof Publisher) {
+            throw new IllegalStateException(ClassUtils.getQualifiedMethodName(method)
+                    + " returned a publisher, which would run without the lock. Declare it as Mono or Flux");
+        }
+        return result;
+    }
+
+    private static CompletableFuture<@Nullable Object> releaseAfter(CompletionStage<?> work, Hold hold) {
+        CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
+        work.whenComplete((value, failure) -> hold.release().whenComplete((released, loss) -> {
+            if (failure == null && loss == null) {
+                result.complete(value);
+            } else {
+                result.completeExceptionally(unwrap(failure != null ? failure : loss));
+            }
+        }));
+        // Only a cancellation stops the work. After a timeout it goes on, and so must the hold.
+        result.whenComplete((value, failure) -> {
+            if (result.isCancelled() && work instanceof Future<?> running) {
+                running.cancel(true);
+            }
+        });
+        return result;
+    }
+
+    // A plain Future has no callback, so the only way to learn of its end is to wait.
+    private static void awaitEnd(Future<?> future) {
+        boolean wasInterrupted = false;
+        while (!future.isDone()) {
+            try {
+                future.get();
+            } catch (InterruptedException e) {
+                wasInterrupted = true;
+            } catch (ExecutionException | CancellationException forCaller) {
+                break;
+            }
+        }
+        if (wasInterrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    static Throwable unwrap(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+}

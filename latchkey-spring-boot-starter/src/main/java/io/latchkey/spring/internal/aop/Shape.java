@@ -1,0 +1,44 @@
+package io.latchkey.spring.internal.aop;
+
+import java.lang.reflect.Method;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import org.reactivestreams.Publisher;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.ReactiveAdapterRegistry;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** How a method's work ends. */
+enum Shape {
+    PLAIN,
+    FUTURE,
+    MONO,
+    FLUX;
+
+    static Shape of(Method method) {
+        Class<?> type = method.getReturnType();
+        if (type == CompletableFuture.class || type == CompletionStage.class || type == Future.class) {
+            return FUTURE;
+        }
+        if (type == Mono.class) {
+            return MONO;
+        }
+        if (type == Flux.class || type == Publisher.class) {
+            return FLUX;
+        }
+        if (KotlinDetector.isSuspendingFunction(method)
+                || CompletionStage.class.isAssignableFrom(type)
+                || Future.class.isAssignableFrom(type)
+                || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null) {
+            throw new IllegalArgumentException(
+                    "its work would go on after the lock is released. Return a CompletableFuture, Mono or Flux");
+        }
+        return PLAIN;
+    }
+
+    boolean isReactive() {
+        return this == MONO || this == FLUX;
+    }
+}

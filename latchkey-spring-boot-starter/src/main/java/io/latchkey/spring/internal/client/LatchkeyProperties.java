@@ -1,0 +1,48 @@
+package io.latchkey.spring.internal.client;
+
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The {@code latchkey.*} properties. A misspelt one stops the start, as it could leave two services on different locks.
+ *
+ * @param uri Redis URI, for locks that are not on the Redis of spring.data.redis.
+ * @param namespace Keeps these locks apart from other applications'. Services that share locks need the same one.
+ * @param lease How long locks outlast an outage, and so how long a dead holder blocks others. It needs a unit. All clients
+ *     of a namespace must agree.
+ * @param partitions Number of keys, and so of a Cluster's shards, that names are spread over. All clients of a namespace must
+ *     agree.
+ * @param label Names this client to operators. Defaults to spring.application.name.
+ * @param strict Whether to wait a whole lease before an empty Redis is taken for new.
+ * @param blindToFailover Whether to do without INFO in scripts. A failover can then give two holders.
+ * @param elections Leader elections to stand in while the application runs.
+ * @param meteredNames Names that tag meters, beside those in annotations. Each also covers the locks called name:key.
+ * @param bridge Bridge to an older lock format, for a rolling deploy.
+ */
+@ConfigurationProperties(prefix = "latchkey", ignoreUnknownFields = false)
+public record LatchkeyProperties(
+        @Nullable String uri,
+        @DefaultValue("default") String namespace,
+        @DefaultValue("10s") String lease,
+        @DefaultValue("1") int partitions,
+        @Nullable String label,
+        @DefaultValue("false") boolean strict,
+        @DefaultValue("false") boolean blindToFailover,
+        @DefaultValue Set<String> elections,
+        @DefaultValue Set<String> meteredNames,
+        @NestedConfigurationProperty @Nullable BridgeProperties bridge) {
+
+    Optional<BridgeProperties> enabledBridge() {
+        return Optional.ofNullable(bridge).filter(BridgeProperties::enabled);
+    }
+
+    // The URI may hold a password.
+    @Override
+    public String toString() {
+        return "LatchkeyProperties";
+    }
+}

@@ -1,0 +1,220 @@
+package io.latchkey.spring;
+
+import static io.latchkey.spring.App.PATIENCE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.latchkey.Lease;
+import io.latchkey.LeaseLostException;
+import io.latchkey.UnavailableException;
+import io.latchkey.spring.internal.actuator.LatchkeyEndpoint;
+import io.latchkey.testkit.RedisTopology;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.actuate.endpoint.InvocationContext;
+import org.springframework.boot.actuate.endpoint.OperationType;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.actuate.endpoint.invoke.convert.ConversionServiceParameterValueMapper;
+import org.springframework.boot.actuate.endpoint.web.EndpointMediaTypes;
+import org.springframework.boot.actuate.endpoint.web.WebOperation;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpointDiscoverer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import reactor.core.publisher.Mono;
+
+@SuppressWarnings("try")
+class ActuatorTest {
+    static class Registries {
+        @Bean
+        SimpleMeterRegistry meters() {
+            return new SimpleMeterRegistry();
+        }
+
+        @Bean
+        ObservationRegistry observations(MeterRegistry meters) {
+            ObservationRegistry registry = ObservationRegistry.create();
+            registry.observationConfig().observationHandler(new DefaultMeterObservationHandler(meters));
+            return registry;
+        }
+    }
+
+    static class Service {
+        @Locked(name = "shop:stock", key = "#sku", waitTime = "0s", skipIfBusy = true)
+        public void sell(String sku, Runnable work) {
+            work.run();
+        }
+
+        @Locked(name = "brief", maxHold = "1s")
+        public void brief(Runnable work) {
+            work.run();
+        }
+
+        @Locked(name = "future")
+        public CompletableFuture<String> future(CompletableFuture<String> work) {
+            return work;
+        }
+
+        @Locked(name = "mono")
+        public Mono<String> mono() {
+            return Mono.just("");
+        }
+    }
+
+    private static long count(App app, String timer, String... tags) {
+        return app.bean(MeterRegistry.class).find(timer).tags(tags).timers().stream()
+                .mapToLong(Timer::count)
+                .sum();
+    }
+
+    private static void awaitCount(App app, long count, String timer, String... tags) {
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(count(app, timer, tags)).isEqualTo(count));
+    }
+
+    @Test
+    void metersAreTaggedWithDeclaredNamesAndNeverWithKeys() {
+        try (App app = App.of(Registries.class, Service.class)
+                .with("latchkey.metered-names", "order")
+                .start()) {
+            Service service = app.bean(Service.class);
+            for (int i = 0; i < 10; i++) {
+                service.sell("a:" + i, () -> {});
+                app.latchkey().lock("order:" + i).run(PATIENCE, () -> {});
+                app.latchkey().lock(i + ":order").run(PATIENCE, () -> {});
+            }
+            try (Lease rival = app.rivalTakes("shop:stock:busy")) {
+                service.sell("busy", () -> {});
+            }
+            assertThatThrownBy(() -> service.brief(() -> app.rivalTakes("brief").close()))
+                    .isInstanceOf(LeaseLostException.class);
+
+            awaitCount(app, 1, "latchkey.hold", "name", "brief", "outcome", "lost");
+            awaitCount(app, 1, "latchkey.wait", "name", "shop:stock", "outcome", "busy");
+            for (String name : List.of("shop:stock", "order", "other")) {
+                awaitCount(app, 10, "latchkey.wait", "kind", "lock", "name", name, "outcome", "acquired");
+                awaitCount(app, 10, "latchkey.hold", "name", name, "outcome", "released");
+            }
+            assertThat(app.bean(MeterRegistry.class).find("latchkey.hold").timers())
+                    .hasSize(4);
+        }
+    }
+
+    @Test
+    void anObservationSpansTheWaitAndTheWork() {
+        try (App app = App.of(Registries.class, Service.class).start()) {
+            Service service = app.bean(Service.class);
+            service.sell(
+                    "a",
+                    () -> assertThat(app.bean(ObservationRegistry.class)
+                                    .getCurrentObservation()
+                                    .getContext()
+                                    .getContextualName())
+                            .isEqualTo("locked shop:stock"));
+            CompletableFuture<String> work = new CompletableFuture<>();
+            service.future(work);
+            assertThat(count(app, "latchkey.locked", "name", "future")).isZero();
+            work.completeExceptionally(new ArithmeticException());
+            service.mono().block();
+
+            awaitCount(app, 1, "latchkey.locked", "name", "shop:stock", "error", "none");
+            awaitCount(app, 1, "latchkey.locked", "name", "future", "error", "ArithmeticException");
+            awaitCount(app, 1, "latchkey.locked", "name", "mono", "error", "none");
+        }
+    }
+
+    // The indicator's type differs between the versions of Boot.
+    private static String health(App app) {
+        return new SpelExpressionParser()
+                .parseRaw("health().status.code")
+                .getValue(app.context.getBean("latchkeyHealthIndicator"), String.class);
+    }
+
+    @Test
+    void anOutageIsDownAndNeverASkipAndItsRecoveryIsMeasured() {
+        try (RedisTopology redis = RedisTopology.standalone().start();
+                App app = App.of(Registries.class, Service.class)
+                        .with("latchkey.uri", redis.uri())
+                        .with("latchkey.lease", "3s")) {
+            redis.initialize(app.namespace);
+            assertThat(health(app.start())).isEqualTo("UP");
+
+            redis.primary().kill();
+            assertThatThrownBy(() -> app.bean(Service.class).sell("a", () -> {}))
+                    .isInstanceOf(UnavailableException.class);
+            assertThat(health(app)).isEqualTo("DOWN");
+
+            redis.primary().restartEmpty();
+            await().atMost(PATIENCE).until(() -> health(app).equals("OUT_OF_SERVICE"));
+            await().atMost(PATIENCE).until(() -> health(app).equals("UP"));
+            awaitCount(app, 1, "latchkey.recovery");
+        }
+    }
+
+    @Test
+    void theEndpointOnlyReadsHoldersAndQueues() {
+        try (App app = App.of()
+                        .with("management.endpoints.web.exposure.include", "latchkey")
+                        .with("spring.application.name", "shop")
+                        .start();
+                Lease held = app.latchkey().lock("stock:1").acquire(PATIENCE);
+                Lease other = app.latchkey().lock("order:1").acquire(PATIENCE)) {
+            app.rival().lock("stock:1").acquireAsync(Duration.ofMinutes(1));
+            var mapper = new ConversionServiceParameterValueMapper();
+            var discoverer = new WebEndpointDiscoverer(
+                    app.context, mapper, EndpointMediaTypes.DEFAULT, null, null, List.of(), List.of(), List.of());
+            var operations = discoverer.getEndpoints().iterator().next().getOperations();
+            assertThat(operations).extracting(WebOperation::getType).containsExactly(OperationType.READ);
+            WebOperation read = operations.iterator().next();
+
+            assertThat(invoke(read, Map.of()).names()).hasSize(2);
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(
+                                    invoke(read, Map.of("prefix", "stock")).names())
+                            .singleElement()
+                            .satisfies(name -> {
+                                assertThat(name.holders().get(0).token()).isEqualTo(held.token());
+                                assertThat(name.holders().get(0).client().label())
+                                        .isEqualTo("shop");
+                                assertThat(name.queue()).hasSize(1);
+                            }));
+        }
+    }
+
+    private static LatchkeyEndpoint.Page invoke(WebOperation operation, Map<String, Object> parameters) {
+        return (LatchkeyEndpoint.Page) operation.invoke(new InvocationContext(SecurityContext.NONE, parameters));
+    }
+
+    @Test
+    void theEndpointIsAbsentUnlessExposedAndHealthCanBeTurnedOff() {
+        try (App app =
+                App.of().with("management.health.latchkey.enabled", "false").start()) {
+            assertThat(app.context.getBeanDefinitionNames())
+                    .doesNotContain("latchkeyEndpoint", "latchkeyHealthIndicator");
+        }
+    }
+
+    @Test
+    void propertiesHaveMetadataForIdes() throws IOException {
+        URL starter = Locked.class.getProtectionDomain().getCodeSource().getLocation();
+        try (var classes = new URLClassLoader(new URL[] {starter}, null)) {
+            assertThat(new ClassPathResource("META-INF/spring-configuration-metadata.json", classes)
+                            .getContentAsString(UTF_8))
+                    .contains("latchkey.blind-to-failover", "How long locks outlast an outage", "handle-as")
+                    .contains("latchkey.bridge.registry-key", "Pattern of the old key", "acquired-at");
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.latchkey.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.latchkey.Latchkey;
+import io.latchkey.LatchkeyException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+
+class ShutdownTest {
+    static class Service {
+        @Locked(name = "late")
+        public long token() {
+            return CurrentLease.get().token();
+        }
+    }
+
+    static class Workers {
+        final CompletableFuture<Void> draining = new CompletableFuture<>();
+
+        @Bean
+        ThreadPoolTaskExecutor executor() {
+            ThreadPoolTaskExecutor executor = new ThreadPoolTaskExecutor() {
+                @Override
+                public void shutdown() {
+                    draining.complete(null);
+                    super.shutdown();
+                }
+            };
+            executor.setWaitForTasksToCompleteOnShutdown(true);
+            executor.setAwaitTerminationSeconds(30);
+            return executor;
+        }
+    }
+
+    static class Flusher implements DisposableBean {
+        @Autowired
+        Service service;
+
+        long token;
+
+        @Override
+        public void destroy() {
+            token = service.token();
+        }
+    }
+
+    @Test
+    void theClientClosesAfterAllThatMayStillLock() throws Exception {
+        App app = App.of(Workers.class, Service.class, Flusher.class).start();
+        Latchkey latchkey = app.latchkey();
+        Service service = app.bean(Service.class);
+        Flusher flusher = app.bean(Flusher.class);
+        Workers workers = app.bean(Workers.class);
+        Future<Long> drained = app.bean(ThreadPoolTaskExecutor.class).submit(() -> {
+            workers.draining.join();
+            return service.token();
+        });
+
+        app.close();
+
+        assertThat(drained.get()).isPositive();
+        assertThat(flusher.token).isPositive();
+        assertThatThrownBy(latchkey.lock("late")::tryAcquire)
+                .isInstanceOf(LatchkeyException.class)
+                .hasMessageContaining("closed");
+    }
+}
