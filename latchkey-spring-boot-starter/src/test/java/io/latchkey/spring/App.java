@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
+import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfiguration;
 import org.springframework.boot.context.annotation.Configurations;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.convert.DurationStyle;
@@ -36,8 +37,11 @@ final class App implements AutoCloseable {
     final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
     final String namespace = UUID.randomUUID().toString();
     private final Map<String, Object> properties = new HashMap<>();
-    private final List<Class<?>> autoConfigurations = new ArrayList<>(
-            List.of(LatchkeyAutoConfiguration.class, AopAutoConfiguration.class, SslAutoConfiguration.class));
+    private final List<Class<?>> autoConfigurations = new ArrayList<>(List.of(
+            LatchkeyAutoConfiguration.class,
+            AopAutoConfiguration.class,
+            SslAutoConfiguration.class,
+            TaskSchedulingAutoConfiguration.class));
     private Latchkey rival;
 
     private App() {

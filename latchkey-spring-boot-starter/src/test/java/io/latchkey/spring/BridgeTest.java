@@ -12,12 +12,16 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.redisson.api.RLock;
+import org.redisson.api.RedissonClient;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.core.RedisTemplate;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Mono;
 
 /** The same annotated methods, with and without {@code latchkey.bridge}, against old code on a RedisTemplate. */
@@ -55,6 +59,23 @@ class BridgeTest {
 
             await().atMost(App.PATIENCE).until(() -> oldCodeTakes(app, "lock:stock:a"));
             assertThatThrownBy(() -> stock.sell("a", () -> "sold")).isInstanceOf(LockTimeoutException.class);
+        }
+    }
+
+    @Test
+    void anApplicationOnRedissonsStarterSharesItsOldLocks() {
+        String version = SpringBootVersion.getVersion().startsWith("3.") ? "V2" : "V4";
+        Class<?> starter =
+                ClassUtils.resolveClassName("org.redisson.spring.starter.RedissonAutoConfiguration" + version, null);
+        try (App app = bridged("redisson").withAuto(starter).start()) {
+            assertThat(app.bean(RedisConnectionFactory.class).getClass().getName())
+                    .startsWith("org.redisson.");
+            Stock stock = app.bean(Stock.class);
+            RLock old = app.bean(RedissonClient.class).getLock("stock:redisson");
+            assertThat(stock.<Boolean>sell("redisson", old::tryLock)).isFalse();
+
+            old.lock();
+            assertThatThrownBy(() -> stock.sell("redisson", () -> "sold")).isInstanceOf(LockTimeoutException.class);
         }
     }
 

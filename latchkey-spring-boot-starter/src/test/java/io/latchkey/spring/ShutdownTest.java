@@ -11,6 +11,10 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 class ShutdownTest {
@@ -49,6 +53,41 @@ class ShutdownTest {
         public void destroy() {
             token = service.token();
         }
+    }
+
+    @EnableScheduling
+    static class Nightly {
+        static final CompletableFuture<Void> started = new CompletableFuture<>();
+        static final CompletableFuture<Void> closing = new CompletableFuture<>();
+        static final CompletableFuture<Long> token = new CompletableFuture<>();
+
+        @Autowired
+        Service service;
+
+        @Scheduled(fixedDelayString = "1h")
+        @LockedJob(name = "nightly")
+        public void run() throws InterruptedException {
+            started.complete(null);
+            closing.join();
+            // Long enough for a shutdown that did not wait to have closed the client.
+            Thread.sleep(500);
+            CurrentLease.get().ensureValid();
+            token.complete(service.token());
+        }
+
+        @EventListener(ContextClosedEvent.class)
+        public void onClose() {
+            closing.complete(null);
+        }
+    }
+
+    @Test
+    void aScheduledRunKeepsItsLeaseUntilItEnds() {
+        try (App app = App.of(Service.class, Nightly.class)) {
+            app.start();
+            Nightly.started.join();
+        }
+        assertThat(Nightly.token).isCompleted();
     }
 
     @Test
