@@ -25,6 +25,7 @@
     <module>latchkey-cli</module>
     <module>latchkey-spring-boot-starter</module>
     <module>latchkey-spring-boot4-tests</module>
+    <module>examples/shop</module>
     <module>benchmarks</module>
   </modules>
 
