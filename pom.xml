@@ -27,6 +27,7 @@
     <module>latchkey-spring-boot4-tests</module>
     <module>examples/shop</module>
     <module>benchmarks</module>
+    <module>torture</module>
   </modules>
 
   <properties>

@@ -1,0 +1,185 @@
+package io.latchkey.torture;
+
+import io.latchkey.testkit.FakeClock;
+import io.latchkey.torture.check.Tally;
+import io.latchkey.torture.check.Violation.Rule;
+import io.latchkey.torture.fault.Conductor;
+import io.latchkey.torture.fault.Plan;
+import io.latchkey.torture.fault.Topology;
+import io.latchkey.torture.history.History;
+import io.latchkey.torture.workload.Subject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The command behind {@code scripts/torture}. */
+@Command(
+        name = "scripts/torture",
+        sortOptions = false,
+        description = "Runs every primitive under random faults, checks the history, and prints the counts.",
+        footer = "%nThe exit status is 1 after a violation or a run that broke off, and 2 after a bad option.")
+public final class Torture implements Callable<Integer> {
+    private static final int WORKERS = 3;
+    private static final int SHOWN_PER_RULE = 5;
+    private static final Duration SHORTEST_LEASE = Duration.ofSeconds(2);
+
+    /** Two recoveries must fit in the time that the checker allows for progress. */
+    private static final Duration LONGEST_LEASE = Duration.ofSeconds(10);
+
+    private enum Choice {
+        STANDALONE,
+        SENTINEL,
+        CLUSTER,
+        ALL
+    }
+
+    @Option(
+            names = "--topology",
+            paramLabel = "NAME",
+            description = "standalone, sentinel, cluster, or all side by side (the default).")
+    private Choice choice = Choice.ALL;
+
+    @Option(
+            names = "--duration",
+            paramLabel = "TIME",
+            description = "How long to go on starting faults: 90s, 15m (the default), 2h.")
+    private Duration duration = Duration.ofMinutes(15);
+
+    @Option(names = "--seed", paramLabel = "N", description = "Decides the schedule of faults. Random by default.")
+    private long seed = ThreadLocalRandom.current().nextInt(1_000_000);
+
+    @Option(
+            names = "--lease",
+            paramLabel = "TIME",
+            description = "From 2s to 10s. Faults last in proportion to it. 4s by default.")
+    private Duration lease = Duration.ofSeconds(4);
+
+    @Option(
+            names = "--plain-lock",
+            description = "Tortures a SET NX PX lock instead, on standalone. Expect violations.")
+    private boolean plainLock;
+
+    @Option(
+            names = "--check",
+            paramLabel = "FOLDER",
+            description = "Runs nothing, and checks the histories that a run left there.")
+    private @Nullable Path recorded;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this.")
+    boolean help;
+
+    public static void main(String[] args) {
+        System.exit(commandLine().execute(args));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Torture())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(Duration.class, Torture::parseDuration);
+    }
+
+    private static Duration parseDuration(String text) {
+        try {
+            return Duration.parse("PT" + text.replaceAll("(?i)^\\s*PT|\\s", ""));
+        } catch (DateTimeParseException e) {
+            throw new TypeConversionException("'" + text + "' is not a duration such as 90s, 15m or 2h");
+        }
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (recorded != null) {
+            return check(recorded) ? 0 : 1;
+        }
+        if (lease.compareTo(SHORTEST_LEASE) < 0 || lease.compareTo(LONGEST_LEASE) > 0) {
+            System.err.println("--lease must be from 2s to 10s");
+            return CommandLine.ExitCode.USAGE;
+        }
+        Path folder = Files.createTempDirectory("latchkey-torture-");
+        System.err.println("Seed " + seed + ". Histories and logs go to " + folder);
+        if (!FakeClock.isAvailable()) {
+            System.err.println("Clock faults are left out. " + FakeClock.REQUIREMENT);
+        }
+        boolean finished = run(folder);
+        System.out.println(
+                "Seed " + seed + ", " + duration.toSeconds() + " s, lease " + lease.toMillis() / 1000.0 + " s.");
+        return check(folder) && finished ? 0 : 1;
+    }
+
+    private boolean run(Path folder) throws IOException, InterruptedException {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        List<Future<?>> runs = new ArrayList<>();
+        for (Topology topology : topologies()) {
+            Path own = Files.createDirectory(folder.resolve(topology.toString()));
+            Subject subject = plainLock ? Subject.PLAIN_LOCK : Subject.LATCHKEY;
+            Plan plan = new Plan(topology, subject, lease, seed, duration, Integer.MAX_VALUE, WORKERS, own);
+            runs.add(threads.submit(() -> {
+                Conductor.run(plan);
+                return plan;
+            }));
+        }
+        threads.shutdown();
+        boolean finished = true;
+        for (Future<?> run : runs) {
+            try {
+                run.get();
+            } catch (ExecutionException e) {
+                System.out.println("A run broke off: " + e.getCause());
+                e.printStackTrace(System.err);
+                finished = false;
+            }
+        }
+        return finished;
+    }
+
+    private List<Topology> topologies() {
+        if (plainLock) {
+            return List.of(Topology.STANDALONE);
+        }
+        return choice == Choice.ALL ? List.of(Topology.values()) : List.of(Topology.valueOf(choice.name()));
+    }
+
+    private static boolean check(Path folder) throws IOException {
+        Map<String, Tally> tallies = new LinkedHashMap<>();
+        for (Topology topology : Topology.values()) {
+            Path own = folder.resolve(topology.toString());
+            if (Files.isDirectory(own)) {
+                tallies.put(topology.toString(), Tally.of(History.read(own)));
+            }
+        }
+        if (tallies.isEmpty()) {
+            System.err.println(folder + " has no folder named standalone, sentinel or cluster");
+            return false;
+        }
+        System.out.print(Report.of(tallies));
+        tallies.forEach((topology, tally) -> {
+            for (Rule rule : Rule.values()) {
+                tally.violations().stream()
+                        .filter(violation -> violation.rule() == rule)
+                        .limit(SHOWN_PER_RULE)
+                        .forEach(violation -> System.out.println("\n" + topology + ": " + violation));
+            }
+        });
+        return tallies.values().stream().allMatch(tally -> tally.violations().isEmpty());
+    }
+}

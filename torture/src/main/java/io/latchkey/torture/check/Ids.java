@@ -1,0 +1,70 @@
+package io.latchkey.torture.check;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.latchkey.torture.check.Violation.Rule;
+import io.latchkey.torture.history.Event.Drew;
+import io.latchkey.torture.history.History;
+import io.latchkey.torture.history.Primitive;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** No id repeats, and a sequence rises, except where its kind does not promise that. A failover is never an excuse. */
+final class Ids {
+    private final Losses losses;
+    private final List<Violation> violations = new ArrayList<>();
+
+    private Ids(Losses losses) {
+        this.losses = losses;
+    }
+
+    static List<Violation> check(History history, Losses losses) {
+        Ids ids = new Ids(losses);
+        history.all(Drew.class).stream()
+                .sorted(comparingLong(Drew::end))
+                .collect(groupingBy(Drew::primitive))
+                .forEach((primitive, draws) -> {
+                    ids.checkUnique(draws);
+                    if (primitive == Primitive.SEQUENCE || primitive == Primitive.SEQUENCE_WITH_FLOOR) {
+                        ids.checkRising(draws);
+                    }
+                });
+        return ids.violations;
+    }
+
+    private void checkUnique(List<Drew> draws) {
+        Map<String, Drew> lastDrawOf = new HashMap<>();
+        for (Drew draw : draws) {
+            for (String id : draw.ids()) {
+                Drew earlier = lastDrawOf.put(id, draw);
+                if (earlier != null && !mayForget(earlier, draw)) {
+                    violations.add(new Violation(Rule.UNIQUE_IDS, id + " in " + draw + " repeats " + earlier));
+                }
+            }
+        }
+    }
+
+    private void checkRising(List<Drew> draws) {
+        Precedence.withHighestEarlier(draws, Ids::highest, this::mayForget, (earlier, later) -> {
+            if (Long.parseLong(later.ids().get(0)) <= highest(earlier)) {
+                violations.add(new Violation(Rule.RISING_IDS, later + " came after " + earlier));
+            }
+        });
+    }
+
+    private static long highest(Drew draw) {
+        return Long.parseLong(draw.ids().get(draw.ids().size() - 1));
+    }
+
+    private boolean mayForget(Drew earlier, Drew later) {
+        return switch (earlier.primitive()) {
+            case TIME_ORDERED_IDS -> false;
+            // A floor covers only the numbers that had reached it when the data was lost.
+            case SEQUENCE_WITH_FLOOR -> losses.totalBetween(earlier.start(), earlier.end());
+            default -> losses.totalBetween(Math.min(earlier.start(), later.start()), later.end());
+        };
+    }
+}

@@ -1,0 +1,99 @@
+package io.latchkey.torture.fault;
+
+import io.latchkey.torture.history.Event;
+import io.latchkey.torture.history.Recorder;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+
+/** Starts servers and workers, and repeats: inflict a fault, heal it, and wait until work has resumed. It judges nothing. */
+public final class Conductor {
+    /** Longer than the checker allows, so that a stall shows in the history. */
+    private static final Duration PATIENCE = Duration.ofSeconds(45);
+
+    private static final long POLL_MILLIS = 50;
+
+    private final Plan plan;
+    private final Recorder history;
+    private final Servers servers;
+    private final Fleet fleet;
+
+    private List<Long> primaries;
+    private long primariesSeenAt = System.nanoTime();
+
+    private Conductor(Plan plan, Recorder history, Servers servers, Fleet fleet) {
+        this.plan = plan;
+        this.history = history;
+        this.servers = servers;
+        this.fleet = fleet;
+        primaries = servers.primaryProcesses();
+    }
+
+    /** Leaves the history and the logs in the plan's folder. */
+    public static void run(Plan plan) throws IOException, InterruptedException {
+        try (Recorder history = new Recorder(plan.folder(), "conductor");
+                Servers servers = new Servers(plan.topology(), plan.workers() + 1)) {
+            try (Fleet fleet = new Fleet(plan, servers)) {
+                new Conductor(plan, history, servers, fleet).conduct();
+            } finally {
+                servers.saveLogs(plan.folder());
+            }
+        }
+    }
+
+    private void conduct() throws InterruptedException {
+        history.record(new Event.Began(plan.subject().primitives()));
+        fleet.joinAll();
+        awaitWork(System.nanoTime());
+        long end = System.nanoTime() + plan.duration().toNanos();
+        Iterator<Schedule.Entry> schedule = Schedule.of(plan.topology(), plan.seed())
+                .limit(plan.mostFaults())
+                .iterator();
+        do {
+            fleet.newcomer.leave();
+            play(schedule.next());
+        } while (schedule.hasNext() && System.nanoTime() - end < 0);
+    }
+
+    private void play(Schedule.Entry entry) throws InterruptedException {
+        Scene scene = new Scene(servers, fleet, history, plan.lease(), entry);
+        scene.waitLeases(0.15, 0.5);
+        recordChangeOfPrimary();
+        long start = System.nanoTime();
+        System.err.println(plan.topology() + ": " + entry.fault() + (entry.newcomerFirst() ? ", newcomer first" : ""));
+        try {
+            entry.fault().inflict(scene);
+            servers.redis.heal();
+        } finally {
+            if (entry.fault().losesAnything()) {
+                history.record(new Event.DataLoss(true, start, System.nanoTime()));
+            }
+        }
+        recordChangeOfPrimary();
+        fleet.replaceDead();
+        long healed = System.nanoTime();
+        List<String> workers =
+                fleet.joined().stream().map(worker -> worker.name).toList();
+        history.record(new Event.Fault(entry.fault().toString(), entry.newcomerFirst(), start, healed, workers));
+        awaitWork(healed);
+        recordChangeOfPrimary();
+    }
+
+    // Observed, because a busy machine causes failovers that no fault asked for.
+    private void recordChangeOfPrimary() {
+        long now = System.nanoTime();
+        List<Long> current = servers.primaryProcesses();
+        if (!current.equals(primaries)) {
+            history.record(new Event.DataLoss(false, primariesSeenAt, System.nanoTime()));
+        }
+        primaries = current;
+        primariesSeenAt = now;
+    }
+
+    private void awaitWork(long since) throws InterruptedException {
+        while (!fleet.hasResumedSince(since) && System.nanoTime() - since < PATIENCE.toNanos()) {
+            Thread.sleep(POLL_MILLIS);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.latchkey.torture.fault;
+
+import io.latchkey.testkit.FakeClock;
+import io.latchkey.testkit.RedisNode;
+import io.latchkey.testkit.RedisTopology;
+import io.latchkey.testkit.TcpProxy;
+import io.latchkey.testkit.TopologyBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The Redis side of a run. On a standalone topology it also plays the provider, who fails over and moves the endpoint. */
+final class Servers implements AutoCloseable {
+    final Topology topology;
+    final RedisTopology redis;
+
+    /** One for each worker, so that each can have network faults of its own. */
+    private final List<TcpProxy> endpoints = new ArrayList<>();
+
+    Servers(Topology topology, int workers) {
+        this.topology = topology;
+        TopologyBuilder builder = topology.servers().appendOnly();
+        redis = (FakeClock.isAvailable() ? builder.adjustableClock() : builder).start();
+        while (topology == Topology.STANDALONE && endpoints.size() < workers) {
+            endpoints.add(redis.proxy());
+        }
+    }
+
+    List<String> urisFor(int worker) {
+        return switch (topology) {
+            case STANDALONE -> List.of(endpoints.get(worker).uri());
+            case SENTINEL -> List.of(redis.uri());
+            case CLUSTER -> redis.nodes().stream().map(RedisNode::uri).toList();
+        };
+    }
+
+    List<TcpProxy> endpoints() {
+        return endpoints;
+    }
+
+    /** Returns once a dead or frozen primary has a successor, which clients can find. */
+    void replace(RedisNode primary) {
+        if (topology == Topology.STANDALONE) {
+            failOver(primary);
+        } else {
+            redis.awaitNewPrimary(primary);
+        }
+    }
+
+    void failOver(RedisNode primary) {
+        promoteReplicaOf(primary);
+        endpoints.forEach(TcpProxy::cutAll);
+    }
+
+    /** Open connections stay with the old primary. */
+    void promoteReplicaOf(RedisNode primary) {
+        RedisNode promoted = redis.failover(primary);
+        endpoints.forEach(endpoint -> endpoint.pointTo(promoted));
+    }
+
+    /** Changes whenever a primary is replaced or restarted, by a fault or by a false alarm. */
+    List<Long> primaryProcesses() {
+        return redis.primaries().stream().map(RedisNode::pid).toList();
+    }
+
+    void saveLogs(Path folder) throws IOException {
+        for (RedisNode node : Stream.concat(redis.nodes().stream(), redis.sentinels().stream())
+                .toList()) {
+            Files.writeString(folder.resolve("redis-" + node.port() + ".log"), node.log());
+        }
+    }
+
+    @Override
+    public void close() {
+        redis.close();
+    }
+}

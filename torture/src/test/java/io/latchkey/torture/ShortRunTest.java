@@ -1,0 +1,63 @@
+package io.latchkey.torture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.io.CleanupMode.ON_SUCCESS;
+
+import io.latchkey.torture.check.Tally;
+import io.latchkey.torture.check.Violation;
+import io.latchkey.torture.check.Violation.Rule;
+import io.latchkey.torture.fault.Conductor;
+import io.latchkey.torture.fault.Plan;
+import io.latchkey.torture.fault.Topology;
+import io.latchkey.torture.history.History;
+import io.latchkey.torture.history.Primitive;
+import io.latchkey.torture.workload.Subject;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@EnabledOnOs(value = OS.LINUX, disabledReason = "All JVMs must share one monotonic clock")
+@Execution(ExecutionMode.CONCURRENT)
+class ShortRunTest {
+    /** Its schedule starts with three faults that every topology has, and that a plain lock cannot survive. */
+    private static final long SEED = 94_408;
+
+    private static final Duration LEASE = Duration.ofSeconds(4);
+    private static final int FAULTS = 3;
+    private static final int WORKERS = 2;
+
+    @TempDir(cleanup = ON_SUCCESS)
+    Path folder;
+
+    @ParameterizedTest
+    @EnumSource
+    void latchkeyKeepsItsPromises(Topology topology) throws Exception {
+        Tally tally = run(topology, Subject.LATCHKEY);
+
+        assertThat(tally.violations()).as("in %s", folder).isEmpty();
+        assertThat(tally.stalls())
+                .containsOnlyKeys("flushall", "primary killed with lagging replica", "client frozen past its lease");
+        assertThat(tally.newcomersFirst()).isPositive();
+        assertThat(tally.work()).containsOnlyKeys(Primitive.values());
+        assertThat(tally.keptThroughFault()).isPositive();
+    }
+
+    @Test
+    void aPlainLockIsCaughtUnderTheSameSchedule() throws Exception {
+        Tally tally = run(Topology.STANDALONE, Subject.PLAIN_LOCK);
+
+        assertThat(tally.violations()).extracting(Violation::rule).contains(Rule.EXCLUSION, Rule.TOKEN_ORDER);
+    }
+
+    private Tally run(Topology topology, Subject subject) throws Exception {
+        Conductor.run(new Plan(topology, subject, LEASE, SEED, Duration.ofHours(1), FAULTS, WORKERS, folder));
+        return Tally.of(History.read(folder));
+    }
+}
