@@ -32,6 +32,7 @@ final class Report {
 
     private void totals() {
         heading("Total");
+        count("Seconds", run -> run.length().toSeconds());
         count("Faults", run -> stalls(run).count());
         count("Faults with a new client first", Tally::newcomersFirst);
         count("Leases", Tally::leases);
@@ -40,6 +41,7 @@ final class Report {
         count("Ids", Tally::ids);
         count("Stale writes refused", Tally::refusedWrites);
         row("Longest stall", run -> longest(stalls(run)));
+        count("Fresh starts", Tally::breaks);
         count("**Violations**", run -> run.violations().size());
     }
 

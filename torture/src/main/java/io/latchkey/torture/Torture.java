@@ -6,7 +6,6 @@ import io.latchkey.torture.check.Violation.Rule;
 import io.latchkey.torture.fault.Conductor;
 import io.latchkey.torture.fault.Plan;
 import io.latchkey.torture.fault.Topology;
-import io.latchkey.torture.history.History;
 import io.latchkey.torture.workload.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -134,7 +133,7 @@ public final class Torture implements Callable<Integer> {
             Subject subject = plainLock ? Subject.PLAIN_LOCK : Subject.LATCHKEY;
             Plan plan = new Plan(topology, subject, lease, seed, duration, Integer.MAX_VALUE, WORKERS, own);
             runs.add(threads.submit(() -> {
-                Conductor.run(plan);
+                Marathon.run(plan, Conductor::run);
                 return plan;
             }));
         }
@@ -164,7 +163,7 @@ public final class Torture implements Callable<Integer> {
         for (Topology topology : Topology.values()) {
             Path own = folder.resolve(topology.toString());
             if (Files.isDirectory(own)) {
-                tallies.put(topology.toString(), Tally.of(History.read(own)));
+                tallies.put(topology.toString(), Marathon.tally(own));
             }
         }
         if (tallies.isEmpty()) {
@@ -180,6 +179,8 @@ public final class Torture implements Callable<Integer> {
                         .forEach(violation -> System.out.println("\n" + topology + ": " + violation));
             }
         });
-        return tallies.values().stream().allMatch(tally -> tally.violations().isEmpty());
+        return tallies.values().stream()
+                .allMatch(
+                        tally -> tally.violations().isEmpty() && !tally.stalls().isEmpty());
     }
 }

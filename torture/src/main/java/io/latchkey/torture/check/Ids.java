@@ -60,11 +60,13 @@ final class Ids {
     }
 
     private boolean mayForget(Drew earlier, Drew later) {
+        // The call that ended later may have drawn first.
+        long firstStart = Math.min(earlier.start(), later.start());
         return switch (earlier.primitive()) {
             case TIME_ORDERED_IDS -> false;
             // A floor covers only the numbers that had reached it when the data was lost.
-            case SEQUENCE_WITH_FLOOR -> losses.totalBetween(earlier.start(), earlier.end());
-            default -> losses.totalBetween(Math.min(earlier.start(), later.start()), later.end());
+            case SEQUENCE_WITH_FLOOR -> losses.totalBetween(firstStart, earlier.end());
+            default -> losses.totalBetween(firstStart, later.end());
         };
     }
 }

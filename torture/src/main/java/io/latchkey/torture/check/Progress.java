@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.latchkey.torture.check.Violation.Rule;
 import io.latchkey.torture.history.Event.Began;
+import io.latchkey.torture.history.Event.BrokeOff;
 import io.latchkey.torture.history.Event.Fault;
 import io.latchkey.torture.history.Event.Work;
 import io.latchkey.torture.history.History;
@@ -25,7 +26,8 @@ public final class Progress {
                 .flatMap(began -> began.primitives().stream())
                 .toList();
         List<Fault> faults = history.all(Fault.class);
-        if (expected.isEmpty() || faults.isEmpty()) {
+        if ((expected.isEmpty() || faults.isEmpty())
+                && history.all(BrokeOff.class).isEmpty()) {
             return List.of(new Violation(Rule.PROGRESS, "the history has no workload or no fault"));
         }
         List<Work> work = history.all(Work.class).stream()

@@ -2,6 +2,7 @@ package io.latchkey.torture.check;
 
 import static java.util.Comparator.comparingLong;
 
+import io.latchkey.torture.history.Event.BrokeOff;
 import io.latchkey.torture.history.Event.Drew;
 import io.latchkey.torture.history.Event.Fault;
 import io.latchkey.torture.history.Event.Granted;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The counts of a run.
@@ -23,6 +25,8 @@ import java.util.TreeMap;
  * @param stalls for each kind of fault and each time it struck, the longest time without a grant of the busy lock
  * @param work for each primitive, its leases, ids, writes or openings
  * @param keptThroughFault leases that were valid both before a fault began and after it was healed
+ * @param breaks how often the servers did not do as planned, so that the run broke off
+ * @param length from the start of the first fault until the last was healed
  */
 public record Tally(
         Map<String, List<Duration>> stalls,
@@ -33,6 +37,8 @@ public record Tally(
         long lost,
         long ids,
         long refusedWrites,
+        long breaks,
+        Duration length,
         List<Violation> violations) {
 
     public static Tally of(History history) {
@@ -59,7 +65,36 @@ public record Tally(
                 history.all(Wrote.class).stream()
                         .filter(write -> !write.isAccepted())
                         .count(),
+                history.all(BrokeOff.class).size(),
+                faults.isEmpty()
+                        ? Duration.ZERO
+                        : Duration.ofNanos(faults.get(faults.size() - 1).healed()
+                                - faults.get(0).start()),
                 Checker.check(history));
+    }
+
+    /** The counts of both runs together. */
+    public Tally plus(Tally other) {
+        Map<String, List<Duration>> allStalls = new TreeMap<>(stalls);
+        other.stalls.forEach((kind, more) -> allStalls.merge(kind, more, Tally::concat));
+        Map<Primitive, Long> allWork = new TreeMap<>(work);
+        other.work.forEach((primitive, more) -> allWork.merge(primitive, more, Long::sum));
+        return new Tally(
+                allStalls,
+                newcomersFirst + other.newcomersFirst,
+                allWork,
+                leases + other.leases,
+                keptThroughFault + other.keptThroughFault,
+                lost + other.lost,
+                ids + other.ids,
+                refusedWrites + other.refusedWrites,
+                breaks + other.breaks,
+                length.plus(other.length),
+                concat(violations, other.violations));
+    }
+
+    private static <T> List<T> concat(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     private static long keptThrough(List<Fault> faults, History history) {

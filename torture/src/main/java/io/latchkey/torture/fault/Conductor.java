@@ -1,11 +1,13 @@
 package io.latchkey.torture.fault;
 
+import io.latchkey.testkit.TestkitException;
 import io.latchkey.torture.history.Event;
 import io.latchkey.torture.history.Recorder;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Random;
 
 /** Starts servers and workers, and repeats: inflict a fault, heal it, and wait until work has resumed. It judges nothing. */
 public final class Conductor {
@@ -19,7 +21,7 @@ public final class Conductor {
     private final Servers servers;
     private final Fleet fleet;
 
-    private List<Long> primaries;
+    private List<String> primaries;
     private long primariesSeenAt = System.nanoTime();
 
     private Conductor(Plan plan, Recorder history, Servers servers, Fleet fleet) {
@@ -27,15 +29,35 @@ public final class Conductor {
         this.history = history;
         this.servers = servers;
         this.fleet = fleet;
-        primaries = servers.primaryProcesses();
+        primaries = servers.replicationIds();
     }
 
-    /** Leaves the history and the logs in the plan's folder. */
+    /**
+     * Leaves the history and the logs in the plan's folder.
+     *
+     * @throws TestkitException if the servers did not do as planned; the history up to there can still be checked
+     */
     public static void run(Plan plan) throws IOException, InterruptedException {
-        try (Recorder history = new Recorder(plan.folder(), "conductor");
-                Servers servers = new Servers(plan.topology(), plan.workers() + 1)) {
+        try (Recorder history = new Recorder(plan.folder(), "conductor")) {
+            try {
+                run(plan, history);
+            } catch (TestkitException e) {
+                history.record(new Event.BrokeOff(e.toString()));
+                throw e;
+            }
+        }
+    }
+
+    private static void run(Plan plan, Recorder history) throws IOException, InterruptedException {
+        try (Servers servers = new Servers(plan.topology(), plan.workers() + 1)) {
             try (Fleet fleet = new Fleet(plan, servers)) {
-                new Conductor(plan, history, servers, fleet).conduct();
+                Conductor conductor = new Conductor(plan, history, servers, fleet);
+                try {
+                    conductor.conduct();
+                } finally {
+                    // Nobody watches for failovers from here on.
+                    history.record(new Event.DataLoss(false, conductor.primariesSeenAt, Long.MAX_VALUE));
+                }
             } finally {
                 servers.saveLogs(plan.folder());
             }
@@ -54,36 +76,40 @@ public final class Conductor {
             fleet.newcomer.leave();
             play(schedule.next());
         } while (schedule.hasNext() && System.nanoTime() - end < 0);
+        heal();
     }
 
     private void play(Schedule.Entry entry) throws InterruptedException {
+        Thread.sleep(Math.round(
+                new Random(~entry.seed()).nextDouble(0.15, 0.5) * plan.lease().toMillis()));
+        heal();
         Scene scene = new Scene(servers, fleet, history, plan.lease(), entry);
-        scene.waitLeases(0.15, 0.5);
-        recordChangeOfPrimary();
         long start = System.nanoTime();
         System.err.println(plan.topology() + ": " + entry.fault() + (entry.newcomerFirst() ? ", newcomer first" : ""));
+        long lossEnd = Long.MAX_VALUE;
         try {
             entry.fault().inflict(scene);
-            servers.redis.heal();
+            heal();
+            lossEnd = System.nanoTime();
         } finally {
             if (entry.fault().losesAnything()) {
-                history.record(new Event.DataLoss(true, start, System.nanoTime()));
+                history.record(new Event.DataLoss(true, start, lossEnd));
             }
         }
-        recordChangeOfPrimary();
         fleet.replaceDead();
         long healed = System.nanoTime();
         List<String> workers =
                 fleet.joined().stream().map(worker -> worker.name).toList();
         history.record(new Event.Fault(entry.fault().toString(), entry.newcomerFirst(), start, healed, workers));
         awaitWork(healed);
-        recordChangeOfPrimary();
     }
 
-    // Observed, because a busy machine causes failovers that no fault asked for.
-    private void recordChangeOfPrimary() {
+    /** Records the failovers that it finds, because a busy machine causes some that no fault asked for. */
+    private void heal() {
+        // Until this returns, a deposed primary may still take writes.
+        servers.redis.heal();
         long now = System.nanoTime();
-        List<Long> current = servers.primaryProcesses();
+        List<String> current = servers.replicationIds();
         if (!current.equals(primaries)) {
             history.record(new Event.DataLoss(false, primariesSeenAt, System.nanoTime()));
         }

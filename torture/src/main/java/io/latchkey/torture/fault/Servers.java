@@ -61,9 +61,11 @@ final class Servers implements AutoCloseable {
         endpoints.forEach(endpoint -> endpoint.pointTo(promoted));
     }
 
-    /** Changes whenever a primary is replaced or restarted, by a fault or by a false alarm. */
-    List<Long> primaryProcesses() {
-        return redis.primaries().stream().map(RedisNode::pid).toList();
+    /** Changes whenever a primary is restarted or replaced, even by one that it later replaces again. */
+    List<String> replicationIds() {
+        return redis.primaries().stream()
+                .map(node -> node.info("master_replid"))
+                .toList();
     }
 
     void saveLogs(Path folder) throws IOException {

@@ -24,6 +24,9 @@ public sealed interface Event {
     /** A fault, and the workers that were running once it was healed. */
     record Fault(String kind, boolean newcomerFirst, long start, long healed, List<String> workers) implements Event {}
 
+    /** The servers could not be started, broken or healed as planned, so the history ends early. */
+    record BrokeOff(String reason) implements Event {}
+
     /** Redis may have lost writes in this time: only those that no replica had, or any. */
     record DataLoss(boolean isTotal, long start, long end) implements Event {}
 

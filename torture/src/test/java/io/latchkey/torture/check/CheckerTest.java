@@ -199,6 +199,14 @@ class CheckerTest {
     }
 
     @Test
+    void aFloorDoesNotCoverANumberThatWasStillOnItsWay() {
+        events.add(new Event.Drew("slow", Primitive.SEQUENCE_WITH_FLOOR, List.of("1"), 10, 40));
+        events.add(new Event.DataLoss(true, 20, 21));
+        draw(Primitive.SEQUENCE_WITH_FLOOR, 30, "1");
+        assertSound();
+    }
+
+    @Test
     void aSequenceThatFalls() {
         draw(Primitive.SEQUENCE, 10, "3", "4");
         draw(Primitive.SEQUENCE, 10, "1");
