@@ -14,6 +14,7 @@ import io.latchkey.torture.history.Primitive;
 import io.latchkey.torture.workload.Subject;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -30,7 +31,8 @@ class ShortRunTest {
     private static final long SEED = 94_408;
 
     private static final Duration LEASE = Duration.ofSeconds(4);
-    private static final int FAULTS = 3;
+    private static final List<String> FAULTS =
+            List.of("flushall", "primary killed with lagging replica", "client frozen past its lease");
     private static final int WORKERS = 2;
 
     @TempDir(cleanup = ON_SUCCESS)
@@ -42,8 +44,7 @@ class ShortRunTest {
         Tally tally = run(topology, Subject.LATCHKEY);
 
         assertThat(tally.violations()).as("in %s", folder).isEmpty();
-        assertThat(tally.stalls())
-                .containsOnlyKeys("flushall", "primary killed with lagging replica", "client frozen past its lease");
+        assertThat(tally.stalls()).containsOnlyKeys(faultsOn(topology));
         assertThat(tally.newcomersFirst()).isPositive();
         assertThat(tally.work()).containsOnlyKeys(Primitive.values());
         assertThat(tally.keptThroughFault()).isPositive();
@@ -56,8 +57,21 @@ class ShortRunTest {
         assertThat(tally.violations()).extracting(Violation::rule).contains(Rule.EXCLUSION, Rule.TOKEN_ORDER);
     }
 
+    /** Sentinel and Cluster take longer to start and to fail over, so they have time for one fault less. */
+    private static List<String> faultsOn(Topology topology) {
+        return topology == Topology.STANDALONE ? FAULTS : FAULTS.subList(0, 2);
+    }
+
     private Tally run(Topology topology, Subject subject) throws Exception {
-        Conductor.run(new Plan(topology, subject, LEASE, SEED, Duration.ofHours(1), FAULTS, WORKERS, folder));
+        Conductor.run(new Plan(
+                topology,
+                subject,
+                LEASE,
+                SEED,
+                Duration.ofHours(1),
+                faultsOn(topology).size(),
+                WORKERS,
+                folder));
         return Tally.of(History.read(folder));
     }
 }

@@ -36,6 +36,9 @@ final class WorkerProcess {
                 .args(uris.toArray(String[]::new))
                 .jvmOptions(
                         "-Xmx96m",
+                        // Loading Flight Recorder is a good part of a worker's start.
+                        "-Dio.lettuce.core.jfr=false",
+                        "-Dio.netty.jfr.enabled=false",
                         "-Dorg.slf4j.simpleLogger.logFile=" + plan.folder().resolve(name + ".log"))
                 .onLine(this::hear);
         jvm = (FakeClock.isAvailable() && !clockSkew.isZero() ? builder.clockOffset(clockSkew) : builder).start();

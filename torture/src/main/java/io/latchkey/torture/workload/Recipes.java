@@ -1,5 +1,7 @@
 package io.latchkey.torture.workload;
 
+import static java.util.Objects.requireNonNull;
+
 import io.latchkey.Election;
 import io.latchkey.Latchkey;
 import io.latchkey.Lease;
@@ -63,7 +65,7 @@ final class Recipes {
         AtomicReference<Round> round = new AtomicReference<>(new Round());
         Election.Candidacy candidacy = latchkey.election(name)
                 .stand(
-                        token -> terms.add(new Term(token, round.get())),
+                        token -> terms.add(new Term(token, requireNonNull(round.get()))),
                         () -> round.getAndSet(new Round()).deposed().complete(true));
         shift.loop("leader", 1, random -> {
             Term term = terms.poll(REST_MILLIS, TimeUnit.MILLISECONDS);
