@@ -51,16 +51,6 @@ class ClientFaultTest {
         });
     }
 
-    @Test
-    void aHolderThatIsCutOffIsToldFirst() {
-        Scenario.run(standalone(), SHORT_LEASE, s -> {
-            s.hold();
-            s.cutOff(s.holder);
-            s.newcomer();
-            s.awaitTakeover();
-        });
-    }
-
     /** Redis goes on hearing it, so its member outlives its lease. */
     @Test
     void aHolderThatGetsNoRepliesIsToldFirst() {

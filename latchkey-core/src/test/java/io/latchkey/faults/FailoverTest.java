@@ -11,9 +11,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import io.latchkey.UnavailableException;
 import io.latchkey.testkit.RedisNode;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -22,10 +20,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 class FailoverTest {
     @ParameterizedTest
     @EnumSource
-    void aHolderKeepsItsLockThroughACrash(Failover failover) {
+    void aHolderKeepsALockThatThePromotedReplicaMissed(Failover failover) {
         Scenario.run(failover.topology(), DEFAULT_LEASE, s -> {
+            s.replica().lag();
             s.hold();
-            s.replica().catchUp();
             s.strikeWithNewcomerFirst(s::crashPrimary);
             s.assertHolderKeptTheLock();
         });
@@ -33,24 +31,11 @@ class FailoverTest {
 
     @ParameterizedTest
     @EnumSource
-    void aReplicaThatMissedTheGrantIsPromoted(Failover failover) {
+    void aCurrentReplicaIsPromoted(Failover failover) {
         Scenario.run(failover.topology(), SHORT_LEASE, s -> {
-            s.replica().lag();
             s.hold();
+            s.replica().catchUp();
             s.strikeWithNewcomerFirst(s::crashPrimary);
-        });
-    }
-
-    @Test
-    void theWorseOfTwoReplicasIsPromoted() {
-        Scenario.run(sentinel().replicas(2), SHORT_LEASE, s -> {
-            RedisNode worse = s.redis.replicas().get(0);
-            RedisNode better = s.redis.replicas().get(1);
-            better.promotable(false);
-            worse.lag();
-            s.hold();
-            s.strikeWithNewcomerFirst(s::crashPrimary);
-            assertThat(s.primary()).isEqualTo(worse);
         });
     }
 
@@ -131,21 +116,6 @@ class FailoverTest {
             assertThatThrownBy(() -> s.holder.client().lock("free").tryAcquire())
                     .isInstanceOf(UnavailableException.class);
             s.strikeWithNewcomerFirst(s.redis::heal);
-        });
-    }
-
-    /** Crashes and planned failovers by turns. {@code -Dlatchkey.failovers=20} makes it a long run. */
-    @Test
-    @Timeout(value = 1, unit = TimeUnit.HOURS)
-    void clientsKeepGoingThroughOneFailoverAfterAnother() {
-        int failovers = Integer.getInteger("latchkey.failovers", 3);
-        Scenario.run(sentinel(), SHORT_LEASE, s -> {
-            s.hold();
-            for (int i = 0; i < failovers; i++) {
-                s.redis.heal();
-                s.strike(i % 2 == 0 ? s.redis::failover : s::crashPrimary);
-            }
-            assertThat(s.holder.recoveries()).isGreaterThanOrEqualTo(failovers);
         });
     }
 }

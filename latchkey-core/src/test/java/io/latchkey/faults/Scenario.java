@@ -56,12 +56,20 @@ final class Scenario implements AutoCloseable {
         this.settings = settings;
         redis = topology.start();
         redis.initialize(NAMESPACE);
+        preventSplitVotes();
         boolean isCluster = redis.primaries().size() > 1;
         seeds = isCluster ? redis.nodes().stream().map(RedisNode::uri).toList() : List.of(redis.uri());
         endpoint = redis.nodes().get(0);
         behindEndpoint = endpoint;
         holder = join("holder", unwired -> {});
         rival = join("rival", unwired -> {});
+    }
+
+    /** A split vote adds seconds to a failover at random. With a quorum out of reach, a Sentinel votes but never stands. */
+    private void preventSplitVotes() {
+        redis.sentinels().stream()
+                .limit(2)
+                .forEach(sentinel -> sentinel.call("SENTINEL", "SET", "mymaster", "quorum", "4"));
     }
 
     static void run(TopologyBuilder topology, Duration lease, Consumer<Scenario> test) {

@@ -76,11 +76,15 @@ class ServerTroubleTest {
     }
 
     @Test
-    void aNewcomerArrivesFirstAfterAReplicaIsAttached() {
+    void aNewcomerArrivesFirstAfterAReplicaIsAttachedOrRestarted() {
         try (RedisTopology spare = standalone().start()) {
             Scenario.run(standalone(), SHORT_LEASE, s -> {
                 s.hold();
                 s.strikeWithNewcomerFirst(() -> attach(spare.primary(), s.primary()));
+                s.strikeWithNewcomerFirst(() -> {
+                    spare.primary().restartEmpty();
+                    attach(spare.primary(), s.primary());
+                });
             });
         }
     }

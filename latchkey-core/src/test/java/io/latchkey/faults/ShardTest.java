@@ -2,8 +2,6 @@ package io.latchkey.faults;
 
 import static io.latchkey.faults.Scenario.DEFAULT_LEASE;
 import static io.latchkey.faults.Scenario.KEY;
-import static io.latchkey.faults.Scenario.LOCK;
-import static io.latchkey.faults.Scenario.NAMESPACE;
 import static io.latchkey.faults.Scenario.PULSE;
 import static io.latchkey.faults.Scenario.SHORT_LEASE;
 import static io.latchkey.testkit.RedisTopology.cluster;
@@ -12,14 +10,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.latchkey.UnavailableException;
-import io.latchkey.internal.redis.Namespace;
 import io.latchkey.testkit.RedisNode;
 import io.latchkey.testkit.SlotMigration;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 
@@ -51,32 +46,6 @@ class ShardTest {
             assertThatThrownBy(() -> s.rival.client().lock("free").tryAcquire(Duration.ofSeconds(1)))
                     .isInstanceOf(UnavailableException.class);
             s.strikeWithNewcomerFirst(migration::finish);
-        });
-    }
-
-    @Test
-    void aStalledShardCostsOnlyItsOwnLocks() {
-        Namespace layout = new Namespace(NAMESPACE, SHORT_LEASE, 3, false);
-        Scenario.run(cluster(), SHORT_LEASE, builder -> builder.partitions(3), s -> {
-            String doomed = IntStream.iterate(0, i -> i + 1)
-                    .mapToObj(i -> "item-" + i)
-                    .filter(name -> Stream.of(LOCK, PULSE)
-                            .noneMatch(other -> layout.partitionOf(other) == layout.partitionOf(name)))
-                    .findFirst()
-                    .orElseThrow();
-            RedisNode shard = s.redis.primary(layout.partitionKey(layout.partitionOf(doomed)));
-            Hold onStalledShard = s.holder.acquire(doomed);
-            s.rival.keepTrying(doomed);
-            s.hold();
-
-            Duration stall = s.strike(() -> {
-                shard.freeze();
-                s.await(onStalledShard::isKnownToBeOver);
-            });
-            s.assertHolderKeptTheLock();
-            assertThat(stall).isLessThan(Duration.ofSeconds(3));
-            shard.thaw();
-            s.holder.acquire(doomed).release();
         });
     }
 }

@@ -42,6 +42,20 @@ class StartTest {
         }
     }
 
+    /** The partition's clock moves by at most the margin from one batch to the next. */
+    @Test
+    void aDeadHoldersLeaseRunsOutOnlyWhileSomeClientBeats() {
+        Duration lease = Duration.ofSeconds(2);
+        try (RedisTopology redis = standalone().start();
+                Rig rig = Rig.on(redis, lease)) {
+            TcpProxy network = redis.proxy();
+            rig.connect(network.uri()).lock(LOCK).acquire(AMPLE);
+            network.close();
+            Scenario.sleep(lease.plusMillis(500));
+            assertThat(timeToFirstLock(rig)).isGreaterThan(lease.multipliedBy(9).dividedBy(10));
+        }
+    }
+
     /** Under a long lease, a start that waited for a heartbeat or for the quiet period would take minutes. */
     @Test
     void aStartBesideALiveClientWaitsForNoTimer() {
