@@ -28,6 +28,7 @@
     <module>examples/shop</module>
     <module>benchmarks</module>
     <module>torture</module>
+    <module>comparison</module>
   </modules>
 
   <properties>
