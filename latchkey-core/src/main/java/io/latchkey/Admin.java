@@ -43,7 +43,8 @@ public interface Admin extends AutoCloseable {
     int forceRelease(Kind kind, String name);
 
     /**
-     * Revokes the hold of the one client whose {@link Holder#token()} this is, and so never a successor's.
+     * Revokes the hold of the one client whose {@link Holder#token()} this is, and so never another client's. If
+     * that client has just passed the lock between its threads, the later thread loses it.
      *
      * @return whether there was one
      */

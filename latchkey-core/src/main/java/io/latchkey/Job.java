@@ -28,7 +28,8 @@ public interface Job {
 
     /**
      * The same, but started at most once in each period, however the nodes' schedules are offset. Periods are counted from
-     * 1970-01-01T00:00Z on the server's clock; if that is set back, the job is skipped until it has caught up.
+     * 1970-01-01T00:00Z on the server's clock. If that is set back into a period that it had already left, the job
+     * can run in that period again.
      */
     Job oncePer(Duration period);
 

@@ -11,7 +11,9 @@ import java.util.function.LongSupplier;
  * <p>A number is returned only once every replica has it, so a failover does not repeat it. If a replica goes missing,
  * calls wait for one lease, then go on without it and log a warning. A number can repeat only if Redis loses the key or goes
  * back to an old copy of it (a restart without AOF, FLUSHALL, eviction, promotion of a replica that was away for longer
- * than a lease), and neither {@linkplain #withFloor a floor} nor the calling client's own memory covers it.
+ * than a lease), and neither {@linkplain #withFloor a floor} nor the calling client's own memory covers it. A replica
+ * counts from the first draw, by this client or of this name, at which it was connected; {@link #requireReplicas} also
+ * covers draws before that.
  *
  * <p>A call that fails or is cancelled may leave a gap; one that Latchkey has to send again counts once. Interruption and
  * futures work as for {@link Lockable}. Not to be implemented outside Latchkey, which may add methods.
@@ -40,7 +42,7 @@ public interface Sequence {
     /**
      * The same, but when the key is missing or its primary has changed, it goes on above what the supplier returns, such
      * as {@code SELECT max(id)}. A number that was drawn and is not stored yet is not covered. The supplier runs on a
-     * callback thread; if it throws, the call fails.
+     * thread of Latchkey's; if it throws, the call fails.
      */
     Sequence withFloor(LongSupplier highestUsed);
 
@@ -53,6 +55,8 @@ public interface Sequence {
     /**
      * The same, but dropped after this long without use, to start again. A {@code volatile-*} eviction policy may then
      * drop it sooner.
+     *
+     * @throws IllegalArgumentException if it is {@linkplain #inBlocks in blocks}
      */
     Sequence expiringAfter(Duration idle);
 
@@ -65,6 +69,8 @@ public interface Sequence {
     /**
      * The same, but {@code next} hands out numbers from blocks of this size, and fetches the next block ahead. Numbers are
      * then unique and only roughly ordered across clients, and a client that ends leaves a gap of up to two blocks.
+     *
+     * @throws IllegalArgumentException if it {@linkplain #expiringAfter expires}
      */
     Sequence inBlocks(int size);
 }

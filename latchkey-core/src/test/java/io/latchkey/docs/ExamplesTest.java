@@ -61,7 +61,9 @@ public class ExamplesTest {
     @ParameterizedTest
     @ValueSource(strings = {"README.md", "README.zh-CN.md", "docs/primitives.md", "docs/ids.md"})
     void runAsWritten(String page, @TempDir Path folder) throws Exception {
-        List<String> blocks = JAVA_BLOCK.matcher(Files.readString(Path.of("..", page))).results()
+        List<String> blocks = JAVA_BLOCK
+                .matcher(Files.readString(Path.of("..", page)))
+                .results()
                 .map(block -> block.group(1))
                 .filter(block -> !block.contains("@Locked"))
                 .toList();
@@ -73,7 +75,8 @@ public class ExamplesTest {
             compile(PROGRAM.formatted(body.replace("redis://localhost", redis.uri())), folder);
 
             try (Latchkey latchkey = Latchkey.connect(redis.uri());
-                    URLClassLoader loader = new URLClassLoader(new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
+                    URLClassLoader loader = new URLClassLoader(
+                            new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
                 loader.setDefaultAssertionStatus(true);
                 Class<?> examples = loader.loadClass("Examples");
                 examples.getField("latchkey").set(null, latchkey);
@@ -85,7 +88,8 @@ public class ExamplesTest {
     private static void compile(String program, Path folder) throws Exception {
         Path source = Files.writeString(folder.resolve("Examples.java"), program);
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
-        int status = ToolProvider.getSystemJavaCompiler().run(null, null, errors, "-encoding", "UTF-8", "-proc:none", source.toString());
+        int status = ToolProvider.getSystemJavaCompiler()
+                .run(null, null, errors, "-encoding", "UTF-8", "-proc:none", source.toString());
         assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
     }
 }

@@ -128,4 +128,43 @@ class SequenceFailoverTest {
                     .isEqualTo(11);
         }
     }
+
+    @Test
+    void aClientThatGaveUpOnAReplicaLearnsOfItsReturnFromTheKey() {
+        try (RedisTopology redis = RedisTopology.replicated().start();
+                Rig rig = Rig.on(redis, Duration.ofSeconds(2))) {
+            Sequence idle = rig.connect().sequence("n").withTimeout(Rig.AMPLE);
+            RedisNode replica = redis.replicas().get(0);
+            idle.next();
+            replica.kill();
+            idle.next();
+            redis.heal();
+            Sequence busy = rig.connect().sequence("n").withTimeout(Rig.AMPLE);
+            busy.next();
+            busy.next();
+            replica.kill();
+
+            assertThatThrownBy(idle.withTimeout(BRIEFLY)::next).isInstanceOf(UnavailableException.class);
+        }
+    }
+
+    @Test
+    void twoShortAbsencesOfAReplicaDoNotAddUpToALongOne() {
+        try (RedisTopology redis = RedisTopology.replicated().start();
+                Rig rig = Rig.on(redis, Duration.ofSeconds(3))) {
+            Sequence sequence = rig.connect().sequence("n");
+            RedisNode replica = redis.replicas().get(0);
+            sequence.next();
+            replica.freeze();
+            assertThatThrownBy(sequence.withTimeout(BRIEFLY)::next).isInstanceOf(UnavailableException.class);
+            long firstAbsence = System.nanoTime();
+            replica.thaw();
+            Rig.eventually()
+                    .until(() -> System.nanoTime() - firstAbsence > rig.lease().toNanos());
+            replica.freeze();
+
+            assertThatThrownBy(sequence.withTimeout(Duration.ofSeconds(1))::next)
+                    .isInstanceOf(UnavailableException.class);
+        }
+    }
 }

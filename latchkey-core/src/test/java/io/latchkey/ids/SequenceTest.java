@@ -14,6 +14,7 @@ import io.latchkey.testkit.TcpProxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -192,6 +193,36 @@ class SequenceTest {
 
             client.close();
             assertThatThrownBy(client.sequence("m")::next).hasMessageContaining("closed");
+        }
+    }
+
+    @Test
+    void blocksCannotExpire() {
+        try (Rig rig = Rig.on(SharedRedis.STANDALONE.get())) {
+            Sequence sequence = rig.connect().sequence("n");
+
+            assertThatThrownBy(() -> sequence.inBlocks(10).expiringAfter(Rig.AMPLE))
+                    .hasMessageContaining("cannot expire");
+            assertThatThrownBy(() -> sequence.expiringAfter(Rig.AMPLE).inBlocks(10))
+                    .hasMessageContaining("cannot expire");
+        }
+    }
+
+    @Test
+    void callbacksThatBlockOnANumberDoNotStarveItsFloor() {
+        try (Rig rig = Rig.on(SharedRedis.STANDALONE.get())) {
+            Latchkey client = rig.connect();
+            Sequence sequence = client.sequence("n").withFloor(() -> 100);
+            Phaser everyCallbackThread = new Phaser(4);
+
+            List<CompletableFuture<Long>> drawn = IntStream.range(0, 4)
+                    .mapToObj(i -> client.lock("lock" + i).callAsync(Rig.AMPLE, lease -> {
+                        everyCallbackThread.arriveAndAwaitAdvance();
+                        return CompletableFuture.completedFuture(sequence.next());
+                    }))
+                    .toList();
+
+            assertThat(drawn).map(CompletableFuture::join).containsExactlyInAnyOrder(101L, 102L, 103L, 104L);
         }
     }
 }

@@ -149,7 +149,7 @@ class AdminTest {
                     settings -> settings.lease(Duration.ofSeconds(2)).partitions(2));
             assertThat(Duration.ofNanos(System.nanoTime() - start))
                     .as("the old lease is sat out")
-                    .isGreaterThan(Duration.ofMillis(3000));
+                    .isGreaterThan(Duration.ofSeconds(3));
             long next = changed.lock("stock").call(AMPLE, Lease::token);
             assertThat(next).isGreaterThan(token);
         }

@@ -130,4 +130,20 @@ class JobTest {
             rig.assertNothingHeld();
         }
     }
+
+    @Test
+    void aCallerThatStopsWaitingGivesUpTheStart() {
+        try (Rig rig = Rig.on(SharedRedis.STANDALONE.get());
+                TcpProxy proxy = TcpProxy.to(rig.primary())) {
+            Job job = rig.connect(proxy.uri()).job("report");
+            CompletableFuture<Boolean> started = new CompletableFuture<>();
+            proxy.delay(Duration.ofMillis(100));
+
+            job.runAsync(lease -> CompletableFuture.completedFuture(started.complete(true)))
+                    .complete(false);
+
+            eventually().until(() -> job.run(() -> {}));
+            assertThat(started).isNotDone();
+        }
+    }
 }

@@ -1,6 +1,7 @@
 package io.latchkey.internal.engine;
 
 import io.latchkey.LatchkeyException;
+import io.latchkey.internal.redis.Step;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -87,8 +88,8 @@ final class Calls {
         }
 
         @Override
-        public List<Object> encode() {
-            return operation;
+        public Step encode() {
+            return Step.call(operation);
         }
 
         @Override

@@ -1,6 +1,7 @@
 package io.latchkey.internal.engine;
 
 import io.latchkey.Kind;
+import io.latchkey.internal.redis.Namespace;
 import java.util.Locale;
 
 /**
@@ -37,6 +38,11 @@ public record Claim(Kind kind, String name, String field, int size, int weight, 
             case JOB -> "j:";
             case MACHINE -> "w:";
         };
+    }
+
+    /** Machine numbers stay in one partition, so that time-ordered ids follow one clock. */
+    public static int partitionOf(Kind kind, String name, Namespace namespace) {
+        return kind == Kind.MACHINE ? 0 : namespace.partitionOf(name);
     }
 
     public boolean isRead() {

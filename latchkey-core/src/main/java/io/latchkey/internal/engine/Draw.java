@@ -80,14 +80,15 @@ final class Draw {
 
     private CompletableFuture<List<Object>> ask(Connection connection) {
         requireValidMember();
+        Map<String, Object> givenUp = counters.replicas.givenUp(connection);
         return connection
-                .run(DRAW, tap.key(), (Object) MessagePack.of(arguments(connection)))
+                .run(DRAW, tap.key(), (Object) MessagePack.of(arguments(givenUp)))
                 .thenCompose(reply -> {
                     if (!reply.get(0).equals("drawn")) {
                         return completedFuture(reply);
                     }
                     return counters.replicas
-                            .await(connection, reply.subList(3, reply.size()), tap.requiredReplicas())
+                            .await(connection, givenUp, reply.subList(3, reply.size()), tap.requiredReplicas())
                             .thenApply(safe -> {
                                 requireValidMember();
                                 return reply;
@@ -102,7 +103,7 @@ final class Draw {
         }
     }
 
-    private Map<String, Object> arguments(Connection connection) {
+    private Map<String, Object> arguments(Map<String, Object> givenUp) {
         Period period = tap.periods().apply(wallSeconds() + counters.clockOffset);
         Map<String, Object> draw = new HashMap<>(floor);
         draw.put("client", context.identity().clientId());
@@ -112,7 +113,7 @@ final class Draw {
         draw.put("expiry", tap.expiryNanos() == 0 ? 0 : Math.max(1, NANOSECONDS.toMillis(tap.expiryNanos())));
         draw.put("patience", NANOSECONDS.toSeconds(tap.timeoutNanos()));
         draw.put("blind", context.namespace().blindToFailover());
-        draw.put("forgets", counters.replicas.hasGivenUpOnSome(connection));
+        draw.putAll(givenUp);
         draw.put("period", period.id());
         draw.put("from", period.from());
         draw.put("to", period.to());

@@ -61,7 +61,7 @@ public final class Engine {
      * {@code UnavailableException} if that is not known. Cancelling it leaves nothing held.
      */
     public CompletableFuture<Grant> acquire(Claim claim, Attempt attempt) {
-        return partitionOf(claim.name()).acquire(claim, attempt);
+        return partitionOf(claim).acquire(claim, attempt);
     }
 
     /**
@@ -77,7 +77,7 @@ public final class Engine {
 
     /** Runs a short piece of work that asks for these claims, and sends its requests in as few batches as it can. */
     public <T> T together(List<Claim> claims, Supplier<T> work) {
-        return Partition.together(claims.stream().map(claim -> partitionOf(claim.name())), work);
+        return Partition.together(claims.stream().map(this::partitionOf), work);
     }
 
     /** Completes at the next ring for this field, or after the wait, since a ring can be lost. */
@@ -95,6 +95,10 @@ public final class Engine {
         if (awaited != null) {
             awaited.complete(true);
         }
+    }
+
+    private Partition partitionOf(Claim claim) {
+        return partitions.get(Claim.partitionOf(claim.kind(), claim.name(), context.namespace()));
     }
 
     private Partition partitionOf(String name) {

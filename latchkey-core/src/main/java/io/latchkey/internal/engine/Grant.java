@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 public final class Grant {
     private static final String OVER_MAXIMUM = "it was held for its maximum hold";
 
+    /** Tells a holder of its loss, and does not throw. The future completes when the holder knows. */
+    public interface Teller {
+        CompletableFuture<?> tell();
+    }
+
     final LocalQueue queue;
     final Attempt attempt;
     final long grantedAt;
@@ -30,7 +35,7 @@ public final class Grant {
     private boolean isReleased;
     private int extraOwners;
     private @Nullable Supplier<CompletableFuture<?>> attachment;
-    private List<Runnable> lossListeners = List.of();
+    private List<Teller> lossListeners = List.of();
 
     Grant(Partition partition, LocalQueue queue, Claim claim, Attempt attempt, long token) {
         this.partition = partition;
@@ -93,13 +98,21 @@ public final class Grant {
 
     /** Runs the listener on a notice thread when the grant is lost, or at once if it was. Never after a release. */
     public void onLost(Runnable listener) {
+        onLostUntil(() -> {
+            Threads.runLogging(listener);
+            return CompletableFuture.completedFuture(true);
+        });
+    }
+
+    /** The same, for a listener whose work may end later than its call. */
+    public void onLostUntil(Teller listener) {
         partition.guard.run(() -> {
             loseIfOverdue();
             if (isHeld) {
                 lossListeners = lossListeners.isEmpty() ? new ArrayList<>() : lossListeners;
                 lossListeners.add(listener);
             } else if (lossReason != null) {
-                partition.guard.defer(() -> partition.context.threads().notice(listener));
+                partition.guard.defer(() -> partition.context.threads().notice(listener::tell));
             }
         });
     }
@@ -119,7 +132,7 @@ public final class Grant {
             Duration held = heldFor();
             partition.context.events().tell(listener -> listener.lost(claim.kind(), claim.name(), held));
         }
-        List<Runnable> listeners = lossListeners;
+        List<Teller> listeners = lossListeners;
         if (listeners.isEmpty()) {
             letGo();
         } else {
@@ -128,15 +141,17 @@ public final class Grant {
     }
 
     // The holder hears of the loss before anyone else can be granted, unless its listeners outlast the margin.
-    private void tellThenLetGo(List<Runnable> listeners) {
+    private void tellThenLetGo(List<Teller> listeners) {
         Context context = partition.context;
         Runnable letGo = () -> partition.guard.run(this::letGo);
         Future<?> limit = context.threads().after(context.timing().margin(), letGo);
-        context.threads().notice(() -> {
-            listeners.forEach(Threads::runLogging);
-            limit.cancel(false);
-            letGo.run();
-        });
+        context.threads()
+                .notice(() -> CompletableFuture.allOf(
+                                listeners.stream().map(Teller::tell).toArray(CompletableFuture<?>[]::new))
+                        .thenRun(() -> {
+                            limit.cancel(false);
+                            letGo.run();
+                        }));
     }
 
     /**
@@ -207,7 +222,7 @@ public final class Grant {
      * next token will lie past. A reading counts only if the grant is valid after it.
      */
     public LongSupplier tokenClock() {
-        partition.guard.run(member::offerClock);
+
         return () -> member.clock.read(partition.context.now());
     }
 

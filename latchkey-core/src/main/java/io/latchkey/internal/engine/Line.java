@@ -62,6 +62,10 @@ final class Line implements Iterable<Waiter> {
         return waiters.contains(waiter);
     }
 
+    int size() {
+        return waiters.size();
+    }
+
     boolean isEmpty() {
         return waiters.isEmpty();
     }

@@ -2,6 +2,7 @@ package io.latchkey.internal.engine;
 
 import io.latchkey.internal.redis.Batch;
 import io.latchkey.internal.redis.Reply;
+import io.latchkey.internal.redis.Step;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ final class Member {
     private long answeredBatchSentAt;
     private Map<String, Object> intro;
     private long highestToken;
-    private boolean offersClock;
+
     private volatile long validUntil;
 
     Member(Context context) {
@@ -44,7 +45,6 @@ final class Member {
     Member successor() {
         Member next = new Member(context, clock);
         next.highestToken = highestToken;
-
         return next;
     }
 
@@ -76,16 +76,11 @@ final class Member {
         stage = Stage.LEAVING;
     }
 
-    /** From now on Redis's counter keeps up with this member's token clock, so later tokens lie past its readings. */
-    void offerClock() {
-        offersClock = true;
-    }
-
     void sawToken(long token) {
         highestToken = Math.max(highestToken, token);
     }
 
-    Batch nextBatch(List<List<Object>> operations, boolean reportIsComplete, long now) {
+    Batch nextBatch(List<Step> steps, boolean reportIsComplete, long now) {
         Batch.Phase phase = switch (stage) {
             case JOINING -> Batch.Phase.JOIN;
             case ADMITTED -> Batch.Phase.BEAT;
@@ -94,8 +89,9 @@ final class Member {
         };
         boolean introduces = stage == Stage.JOINING || stage == Stage.REPORTING;
         // Others may have drawn tokens since our last reply, at up to one a microsecond, and died with the primary.
-        long token = introduces || offersClock ? Math.max(highestToken, clock.read(now)) : highestToken;
-        return new Batch(id, ++batchNumber, phase, epoch, version, token, introduces ? intro : Map.of(), operations);
+        // And time-ordered ids read this clock, so their machine number's next token must lie past it.
+        long token = Math.max(highestToken, clock.read(now));
+        return new Batch(id, ++batchNumber, phase, epoch, version, token, introduces ? intro : Map.of(), steps);
     }
 
     /** Whether the reply tells of a change that a deposed primary could have made on its own. */

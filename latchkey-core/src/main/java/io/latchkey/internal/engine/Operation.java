@@ -1,13 +1,14 @@
 package io.latchkey.internal.engine;
 
-import java.util.List;
+import io.latchkey.internal.redis.Step;
 
 /** One part of a batch. Exactly one of {@link #answered} and {@link #unanswered} follows, under the guard. */
 interface Operation {
-    /** As the script reads it: the operation's name, its field, and the rest. */
-    List<Object> encode();
+    Step encode();
 
     /**
+     * Takes its result.
+     *
      * @param stamp the ticket of the waiters that Redis first heard of in this batch
      * @param firstToken the token of its first grant, if it has any
      * @return how many tokens it took

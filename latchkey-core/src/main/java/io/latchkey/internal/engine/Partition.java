@@ -8,9 +8,11 @@ import io.latchkey.UnavailableException;
 import io.latchkey.internal.redis.Batch;
 import io.latchkey.internal.redis.Failures;
 import io.latchkey.internal.redis.Reply;
+import io.latchkey.internal.redis.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -43,6 +45,7 @@ final class Partition {
 
     private Member member;
     private @Nullable Flight flight;
+    private @Nullable Future<?> nextBeat;
     private boolean isBeatDue = true;
     private int holdBacks;
     private int heldBackChanges;
@@ -130,7 +133,7 @@ final class Partition {
         if (takesCalls && member.isSeated()) {
             operations.addAll(calls.take());
         }
-        List<List<Object>> encoded = new ArrayList<>(operations.size());
+        List<Step> encoded = new ArrayList<>(operations.size());
         operations.forEach(operation -> encoded.add(operation.encode()));
         boolean endsReport = member.stage() == Member.Stage.REPORTING && queues.completeReport(statements);
         Flight sent = new Flight(member.nextBatch(encoded, endsReport, now), operations, now);
@@ -230,7 +233,10 @@ final class Partition {
     }
 
     private void beatAfter(long nanos) {
-        context.threads().after(nanos, () -> guard.run(() -> isBeatDue = true));
+        if (nextBeat != null) {
+            nextBeat.cancel(false);
+        }
+        nextBeat = context.threads().after(nanos, () -> guard.run(() -> isBeatDue = true));
     }
 
     /** The link has ended. */

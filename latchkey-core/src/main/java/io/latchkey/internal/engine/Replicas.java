@@ -33,21 +33,23 @@ final class Replicas {
     /**
      * Fails as unavailable if what the connection has written so far is not safe yet.
      *
+     * @param givenUp what {@link #givenUp} said when the draw was sent
      * @param replication from {@code draw.lua}: replid, replicas it had, its offset, its online replicas' offsets
      */
-    CompletableFuture<?> await(Connection connection, List<Object> replication, int required) {
+    CompletableFuture<?> await(
+            Connection connection, Map<String, Object> givenUp, List<Object> replication, int required) {
         Watch watch = byPrimary.compute(
                 connection.address(),
                 (address, known) -> known != null && known.replid.equals(replication.get(0))
                         ? known
                         : new Watch(replication.get(0)));
-        int wanted =
-                Math.max(required, watch.expect((Long) replication.get(1), replication.subList(3, replication.size())));
+        int wanted = Math.max(
+                required, watch.expect(givenUp, (Long) replication.get(1), replication.subList(3, replication.size())));
         if (wanted == 0) {
             return completedFuture(0);
         }
         return connection.awaitReplicas(wanted).thenAccept(acknowledged -> {
-            boolean isSafe = watch.accepts(acknowledged, (Long) replication.get(2), connection.address());
+            boolean isSafe = watch.accepts(acknowledged, (Long) replication.get(2), connection);
             trouble = isSafe && acknowledged >= required
                     ? null
                     : "only " + acknowledged + " of " + wanted + " replica(s) of " + connection.address()
@@ -58,9 +60,10 @@ final class Replicas {
         });
     }
 
-    boolean hasGivenUpOnSome(Connection connection) {
+    /** The arguments that tell {@code draw.lua} which replicas no longer count. */
+    Map<String, Object> givenUp(Connection connection) {
         Watch watch = byPrimary.get(connection.address());
-        return watch != null && watch.givenUpAtOffset > 0;
+        return watch == null ? Map.of() : watch.givenUp;
     }
 
     Optional<String> trouble() {
@@ -70,53 +73,86 @@ final class Replicas {
     /** What this client knows of one primary's replicas, in one spell as primary. */
     private final class Watch {
         final Object replid;
-        volatile long givenUpAtOffset;
+        volatile Map<String, Object> givenUp = Map.of();
         private final ReentrantLock lock = new ReentrantLock();
+        private long givenUpAtOffset;
         private long expected;
-        private boolean isShort;
-        private long shortSince;
+        private @Nullable Shortage shortage;
 
         Watch(Object replid) {
             this.replid = replid;
         }
 
-        int expect(long had, List<Object> onlineOffsets) {
+        int expect(Map<String, Object> givenUpWhenSent, long had, List<Object> onlineOffsets) {
             lock.lock();
             try {
                 // One that was given up on may still be listed as online, so it counts again only when it has moved on.
                 long present = onlineOffsets.stream()
                         .filter(offset -> (Long) offset >= givenUpAtOffset)
                         .count();
-                expected = Math.max(Math.max(expected, present), givenUpAtOffset > 0 ? 0 : had);
+                boolean isOutdated = givenUpAtOffset > 0 && !givenUp.equals(givenUpWhenSent);
+                expected = Math.max(Math.max(expected, present), isOutdated ? 0 : had);
                 return (int) expected;
             } finally {
                 lock.unlock();
             }
         }
 
-        boolean accepts(long acknowledged, long offset, Address primary) {
+        boolean accepts(long acknowledged, long offset, Connection connection) {
             lock.lock();
             try {
-                if (acknowledged < expected && !isShort) {
-                    shortSince = context.now();
+                if (acknowledged >= expected) {
+                    shortage = null;
+                    return true;
                 }
-                isShort = acknowledged < expected;
-                if (isShort && context.now() - shortSince >= context.timing().lease()) {
-                    LOG.warn(
-                            "Sequences on {} go on with {} of {} replica(s). If a missing one is promoted, numbers can repeat",
-                            primary,
-                            acknowledged,
-                            expected);
-                    expected = acknowledged;
-                    givenUpAtOffset = offset + 1;
-                    isShort = false;
-                    // Not this time: the next try first asks the majority whether this is still the primary.
-                    return false;
+                if (shortage == null) {
+                    shortage = new Shortage(context.now());
+                    askAgainLater(shortage, (int) expected, offset, connection);
+                } else if (context.now() - shortage.since() >= context.timing().lease()) {
+                    giveUp(acknowledged, offset, connection.address());
                 }
-                return !isShort;
+                // Also after giving up: the next try first asks the majority whether this is still the primary.
+                return false;
             } finally {
                 lock.unlock();
             }
         }
+
+        private void giveUp(long acknowledged, long offset, Address primary) {
+            LOG.warn(
+                    "Sequences on {} go on with {} of {} replica(s). If a missing one is promoted, numbers can repeat",
+                    primary,
+                    acknowledged,
+                    expected);
+            expected = acknowledged;
+            givenUpAtOffset = offset + 1;
+            givenUp = Map.of("given_up_on", replid, "given_up_at", givenUpAtOffset);
+            shortage = null;
+        }
+
+        // Callers may stop asking. Unwatched, two short absences would look like one long one.
+        private void askAgainLater(Shortage watched, int replicas, long offset, Connection connection) {
+            context.threads()
+                    .after(
+                            context.timing().heartbeat(),
+                            () -> connection.awaitReplicas(replicas).whenComplete((acknowledged, failure) -> {
+                                lock.lock();
+                                try {
+                                    if (!watched.equals(shortage)) {
+                                        return;
+                                    }
+                                    if (failure != null) {
+                                        shortage = null;
+                                    } else if (!accepts(acknowledged, offset, connection) && shortage != null) {
+                                        askAgainLater(watched, replicas, offset, connection);
+                                    }
+                                } finally {
+                                    lock.unlock();
+                                }
+                            }));
+        }
     }
+
+    /** A spell in which fewer replicas acknowledge than are expected. */
+    private record Shortage(long since) {}
 }

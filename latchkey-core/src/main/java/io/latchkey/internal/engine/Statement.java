@@ -3,6 +3,8 @@ package io.latchkey.internal.engine;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.latchkey.LatchkeyException;
+import io.latchkey.internal.redis.Step;
+import io.latchkey.internal.redis.Step.Party;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +24,7 @@ final class Statement implements Operation {
     private final long lastArrival;
     private final boolean statesNothing;
     private final int size;
-    private final List<Object> encoded;
+    private final Step encoded;
 
     Statement(Queues queues, LocalQueue queue, long now) {
         this.queues = queues;
@@ -36,22 +38,24 @@ final class Statement implements Operation {
         size = !queue.line.isEmpty()
                 ? queue.line.first().claim.size()
                 : oldest != null ? oldest.claim().size() : 0;
-        encoded = List.of(
-                "holds",
-                queue.field,
-                size,
-                queue.weightHeld(),
-                oldest == null ? 0 : oldest.token(),
-                oldest == null ? 0 : NANOSECONDS.toMicros(now - oldest.grantedAt),
-                oldest == null ? "" : oldest.attempt.threadName(),
-                queue.line.backlog(),
-                queue.line.queued(),
-                chooseWants());
+        encoded = queue.isUnused() ? Step.nothing(queue.field) : describe(oldest, now);
+    }
+
+    private Step describe(@Nullable Grant oldest, long now) {
+        List<Party> next = chooseNext();
+        if (oldest == null && queue.line.size() == 1 && next.get(0).number() == 0) {
+            return Step.take(queue.field, size, next.get(0));
+        }
+        Party held = oldest == null
+                ? new Party(0, 0, "", false)
+                : new Party(oldest.token(), queue.weightHeld(), oldest.attempt.threadName(), false);
+        long age = oldest == null ? 0 : NANOSECONDS.toMicros(now - oldest.grantedAt);
+        return Step.state(queue.field, size, held, age, queue.line.backlog(), queue.line.queued(), next);
     }
 
     // The first waiter, and those behind it that could be granted with it.
-    private List<List<Object>> chooseWants() {
-        List<List<Object>> wants = new ArrayList<>(2);
+    private List<Party> chooseNext() {
+        List<Party> next = new ArrayList<>(2);
         long total = queue.weightHeld();
         for (Waiter waiter : queue.line) {
             total += waiter.claim.weight();
@@ -59,10 +63,10 @@ final class Statement implements Operation {
                 break;
             }
             asked.add(waiter);
-            wants.add(List.of(
-                    waiter.ticket, waiter.claim.weight(), waiter.attempt.queues(), waiter.attempt.threadName()));
+            next.add(new Party(
+                    waiter.ticket, waiter.claim.weight(), waiter.attempt.threadName(), waiter.attempt.queues()));
         }
-        return wants;
+        return next;
     }
 
     /** Roughly how much work it is for the script. */
@@ -71,7 +75,7 @@ final class Statement implements Operation {
     }
 
     @Override
-    public List<Object> encode() {
+    public Step encode() {
         return encoded;
     }
 

@@ -20,11 +20,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A client's clock and its few threads. Users' code runs on the callback and notice threads, never on the timer. */
+/** A client's clock and its few threads. Users' code runs on the pools, never on the timer. */
 public final class Threads {
     private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
     private static final int CALLBACK_THREADS = 4;
     private static final int NOTICE_THREADS = 2;
+    private static final int FLOOR_THREADS = 2;
     private static final long IDLE_SECONDS = 30;
 
     private final LongSupplier clock;
@@ -33,6 +34,8 @@ public final class Threads {
     private final ThreadPoolExecutor ownCallbacks = pool("callback", CALLBACK_THREADS);
     // Apart from the callbacks, so that busy ones cannot hold up the news of a loss.
     private final ThreadPoolExecutor notices = pool("notice", NOTICE_THREADS);
+    // Apart too, because a callback may block on the very number that needs the floor.
+    private final ThreadPoolExecutor floors = pool("floor", FLOOR_THREADS);
     private final Executor callbacks;
     private final Set<CompletableFuture<Boolean>> deadlines = ConcurrentHashMap.newKeySet();
 
@@ -103,6 +106,11 @@ public final class Threads {
         notices.execute(() -> runLogging(task));
     }
 
+    /** Runs a user's floor supplier. */
+    public void floor(Runnable task) {
+        floors.execute(task);
+    }
+
     public void callback(Runnable task) {
         try {
             callbacks.execute(task);
@@ -151,5 +159,6 @@ public final class Threads {
         deadlines.forEach(due -> due.complete(true));
         ownCallbacks.shutdown();
         notices.shutdown();
+        floors.shutdown();
     }
 }

@@ -78,7 +78,7 @@ public final class Administration implements Admin {
     public Status show(Kind kind, String name) {
         String field = Claim.fieldOf(kind, name);
         Namespace stored = stored();
-        int partition = stored.partitionOf(name);
+        int partition = Claim.partitionOf(kind, name, stored);
         return Views.status(
                 ask(stored.partitionKey(partition), "show", field)
                         .<Object>map(Answer::body)
@@ -145,7 +145,8 @@ public final class Administration implements Admin {
     private int revoke(Kind kind, String name, long token) {
         String field = Claim.fieldOf(kind, name);
         Namespace stored = stored();
-        Optional<Answer> answer = ask(stored.partitionKey(stored.partitionOf(name)), "revoke", field, token);
+        Optional<Answer> answer =
+                ask(stored.partitionKey(Claim.partitionOf(kind, name, stored)), "revoke", field, token);
         if (answer.isPresent() && answer.get().recovering()) {
             throw recovering();
         }

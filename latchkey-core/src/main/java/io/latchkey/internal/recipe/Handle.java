@@ -80,19 +80,15 @@ final class Handle implements Lease {
     public void onLost(Runnable listener) {
         AtomicBoolean isTold = new AtomicBoolean();
         CompletableFuture<Boolean> hasReturned = new CompletableFuture<>();
-        // Each grant is let go when this returns, so the later ones wait for the first's call.
-        Runnable once = () -> {
-            if (isTold.getAndSet(true)) {
-                hasReturned.join();
-                return;
-            }
-            try {
-                listener.run();
-            } finally {
+        // Only the first lost grant calls the listener, and none is let go before that has returned.
+        Grant.Teller once = () -> {
+            if (!isTold.getAndSet(true)) {
+                Threads.runLogging(listener);
                 hasReturned.complete(true);
             }
+            return hasReturned;
         };
-        grants.forEach(grant -> grant.onLost(once));
+        grants.forEach(grant -> grant.onLostUntil(once));
     }
 
     @Override

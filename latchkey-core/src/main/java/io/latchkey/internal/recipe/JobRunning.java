@@ -79,6 +79,12 @@ public final class JobRunning implements Job {
                 ran.completeExceptionally(failure);
             }
         });
+        // A caller that stops waiting, as with orTimeout, gives up a start that has not happened yet.
+        ran.whenComplete((result, failure) -> {
+            if (!ran.isCancelled()) {
+                run.complete(false);
+            }
+        });
         return ran;
     }
 

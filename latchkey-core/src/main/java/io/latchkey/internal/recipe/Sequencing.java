@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** A counter that never starts again. */
 public final class Sequencing implements Sequence {
     private static final Script PEEK = Script.load("peek");
-    private static final LongFunction<Period> ONE_PERIOD = second -> Period.ALWAYS;
 
     private final Client client;
     private final Tap tap;
@@ -27,14 +26,22 @@ public final class Sequencing implements Sequence {
     private final @Nullable Blocks blocks;
 
     public Sequencing(Client client, String name) {
-        this(client, tap(client, "seq:", name, ONE_PERIOD), 0);
+        this(client, tap(client, "seq:", name, Sequencing::onlyPeriod), 0);
     }
 
     private Sequencing(Client client, Tap tap, int blockSize) {
+        if (blockSize > 0 && tap.expiryNanos() > 0) {
+            throw new IllegalArgumentException(
+                    "A sequence in blocks cannot expire: it would start again while clients still hand out their blocks");
+        }
         this.client = client;
         this.tap = tap;
         this.blockSize = blockSize;
         blocks = blockSize == 0 ? null : client.blocks.of(tap.key(), blockSize);
+    }
+
+    private static Period onlyPeriod(long second) {
+        return Period.ALWAYS;
     }
 
     static Tap tap(Client client, String kind, String name, LongFunction<Period> periods) {
@@ -92,8 +99,8 @@ public final class Sequencing implements Sequence {
     @Override
     public Sequence withFloor(LongSupplier highestUsed) {
         requireNonNull(highestUsed);
-        return withAlsoFloor(period -> CompletableFuture.supplyAsync(
-                () -> OptionalLong.of(highestUsed.getAsLong()), client.threads::callback));
+        return withAlsoFloor(period ->
+                CompletableFuture.supplyAsync(() -> OptionalLong.of(highestUsed.getAsLong()), client.threads::floor));
     }
 
     @Override

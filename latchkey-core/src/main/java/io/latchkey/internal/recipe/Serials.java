@@ -110,8 +110,7 @@ public final class Serials implements SerialNumbers {
     public SerialNumbers withFloor(ToLongFunction<LocalDate> highestUsed) {
         requireNonNull(highestUsed);
         Tap floored = tap.withFloor(period -> CompletableFuture.supplyAsync(
-                () -> OptionalLong.of(highestUsed.applyAsLong(LocalDate.ofEpochDay(period))),
-                client.threads::callback));
+                () -> OptionalLong.of(highestUsed.applyAsLong(LocalDate.ofEpochDay(period))), client.threads::floor));
         return new Serials(client, floored, calendar, prefix, digits);
     }
 

@@ -1,5 +1,6 @@
 package io.latchkey.internal.redis;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -12,7 +13,7 @@ public record Batch(
         long version,
         long token,
         Map<String, Object> intro,
-        List<List<Object>> operations) {
+        List<Step> steps) {
 
     /** What the member is doing, besides its operations. */
     public enum Phase {
@@ -29,18 +30,25 @@ public record Batch(
         }
     }
 
-    byte[] pack(Namespace namespace) {
-        return MessagePack.of(
-                member,
-                number,
-                phase.word,
-                epoch,
-                version,
-                token,
-                namespace.lease().toMillis() * 1000,
-                namespace.partitions(),
-                namespace.blindToFailover(),
-                intro,
-                operations);
+    Object[] arguments(Namespace namespace) {
+        Object[] head = {
+            member,
+            number,
+            phase.word,
+            epoch,
+            version,
+            token,
+            namespace.lease().toMillis() * 1000,
+            namespace.partitions(),
+            namespace.blindToFailover(),
+            intro
+        };
+        Object[] arguments = new Object[1 + 2 * steps.size()];
+        arguments[0] = MessagePack.of(intro.isEmpty() ? Arrays.copyOf(head, head.length - 1) : head);
+        for (int i = 0; i < steps.size(); i++) {
+            arguments[1 + i] = steps.get(i).field;
+            arguments[1 + steps.size() + i] = steps.get(i).body;
+        }
+        return arguments;
     }
 }

@@ -17,7 +17,7 @@ public final class Failures {
 
     private Failures() {}
 
-    /** @param where the server that was being talked to */
+    /** The error for users, given the server that was being talked to. */
     public static LatchkeyException explain(Throwable failure, Object where) {
         Throwable root = failure;
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {

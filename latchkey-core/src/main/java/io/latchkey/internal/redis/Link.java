@@ -61,7 +61,7 @@ public final class Link {
 
     /** Sends a batch on the open link, once. Calls {@code onReply}, unless the link ends first. */
     public void send(Batch batch, Consumer<Reply> onReply) {
-        requireNonNull(batches).run(BATCH, key, (Object) batch.pack(namespace)).whenComplete((parts, failure) -> {
+        requireNonNull(batches).run(BATCH, key, batch.arguments(namespace)).whenComplete((parts, failure) -> {
             try {
                 if (failure == null) {
                     onReply.accept(Reply.parse(parts, namespace));

@@ -8,7 +8,6 @@ import io.latchkey.LatchkeyException;
 import io.latchkey.UnavailableException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +21,9 @@ public final class Requests {
     private static final long ANSWER_TIMEOUT = MILLISECONDS.toNanos(2000);
 
     /** Runs a task after so many nanoseconds, or at once when the client closes. */
-    public interface Timer extends BiFunction<Long, Runnable, Future<?>> {}
+    public interface Timer {
+        Future<?> after(long nanos, Runnable task);
+    }
 
     private final Deployment deployment;
     private final Timer timer;
@@ -42,7 +43,7 @@ public final class Requests {
     public <T> CompletableFuture<T> send(
             Object key, long waitNanos, Function<Connection, CompletableFuture<T>> request) {
         Request<T> sent = new Request<>(key, request);
-        Future<?> deadline = timer.apply(waitNanos, sent::giveUp);
+        Future<?> deadline = timer.after(waitNanos, sent::giveUp);
         sent.result.whenComplete((value, failure) -> deadline.cancel(false));
         sent.attempt(deployment.lastKnownPrimaryOf(key));
         return sent.result;
@@ -102,7 +103,7 @@ public final class Requests {
             LatchkeyException explained = Failures.explain(failure, where);
             if (explained instanceof UnavailableException) {
                 lastFailure = explained;
-                timer.apply(Math.min(failures++ * RETRY_STEP, LONGEST_PAUSE), () -> attempt(null));
+                timer.after(Math.min(failures++ * RETRY_STEP, LONGEST_PAUSE), () -> attempt(null));
             } else {
                 result.completeExceptionally(explained);
             }

@@ -36,9 +36,8 @@ end
 
 local function status(field)
   local size, _, entries = record.load(field)
-  for i, entry in ipairs(entries) do
-    local id, held, token, since, thread, revoked, ticket, want, _, waiting = unpack(entry)
-    entries[i] = { describe(id), held, token, since, thread, flag(revoked), ticket, want, waiting }
+  for i, e in ipairs(entries) do
+    entries[i] = { describe(e.member), e.held, e.token, e.since, e.thread, e.revoked, e.ticket, e.want, e.waiting }
   end
   return { field, size, entries }
 end
@@ -50,15 +49,14 @@ local function list(cursor, pattern)
 end
 
 local function revoke(field, token)
-  local MEMBER, HELD, TOKEN, REVOKED = 1, 2, 3, 6
   local size, pinned, entries = record.load(field)
   local count = 0
   for _, entry in ipairs(entries) do
-    if entry[HELD] > 0 and (token == 0 or entry[TOKEN] == token) then
-      local member = roster.get(entry[MEMBER])
-      entry[REVOKED], member.revocations, count = true, member.revocations + 1, count + 1
-      roster.put(entry[MEMBER], member)
-      store.ring(entry[MEMBER], '')
+    if entry.held > 0 and (token == 0 or entry.token == token) then
+      local member = roster.get(entry.member)
+      entry.revoked, member.revocations, count = 1, member.revocations + 1, count + 1
+      roster.put(entry.member, member)
+      store.ring(entry.member, '')
     end
   end
   record.save(field, size, pinned, entries)

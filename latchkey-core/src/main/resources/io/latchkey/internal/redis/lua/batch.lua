@@ -1,97 +1,69 @@
 -- Serves one batch of one member.
 --   KEYS[1]  the partition
 --   ARGV[1]  MessagePack values: member id, batch number, phase, epoch, roster version, highest token, lease,
---            partition count, whether to do without INFO, intro, operations
+--            partition count, whether to do without INFO, and an intro to join or report
 --            phase   'join', 'beat', 'report' (more follows), 'reported' or 'leave'
---            intro   a map, sent to join and to report: label, host, pid, strict; the previous epoch, version and fresh
+--            intro   a map: label, host, pid, strict; and of the previous epoch: epoch, version, fresh
+--   ARGV     then each operation's field, then each one's body: a statement (holds.lua), or 'C' and a call's
+--            MessagePack array
 --   reply    { status, epoch, roster version, stamp, revocations, microseconds until the next batch or -1, results },
 --            or { 'refused', reason, details... }. Grants take the tokens after the stamp, in order.
 --            status  'ok', 'recovering' (served, but nothing is granted), 'joining', 'wait' (no joins in a recovery),
 --                    'epoch' (report), 'unknown' (lapsed or left), 'stale' (a later batch came first)
-local store, partition, roster = require('store'), require('partition'), require('roster')
+--
+-- serve.lua can serve any batch. This file is a short cut, at a third of the cost, for most of them: nothing is due in
+-- the partition, and each operation takes a free name or gives up one that nobody else wants. It writes nothing until
+-- it knows that.
+local TAKE, REST_OF_ENTRY = 84, 45 -- the byte 'T'; the bytes of an entry after its member and thread
+local key, count, pack, read = KEYS[1], (#ARGV - 1) / 2, struct.pack, struct.unpack
+local id, number, phase, epoch, version, token, lease, partitions, blind = cmsgpack.unpack(ARGV[1])
+if phase ~= 'beat' then return require('serve') end
 
-local id, number, phase, epoch, version, token, lease, partitions, blind, intro, ops = cmsgpack.unpack(ARGV[1])
+local member_field = 'm:' .. id
+local found = redis.call('HMGET', key, 'format', 'pulse', member_field, unpack(ARGV, 2, count + 1))
+local pulse, member = found[2], found[3]
+if found[1] ~= '1' or not pulse or not member then return require('serve') end
 
-local fields = { 'format', 'header', 'm:' .. id }
-for i = 1, #ops do fields[i + 3] = ops[i][2] end
-store.prefetch(fields)
-
-local refusal = partition.load()
-if refusal then return refusal end
-local header = partition.header
-if header and (header.lease ~= lease or header.partitions ~= partitions) then
-  return { 'refused', 'settings', header.lease, header.partitions }
+local now, last_time, counter, _, calm_until, notes_due, generation, its_version, its_lease, its_partitions, its_epoch,
+  replid = read('>ddddddddddBc0Bc0', pulse)
+local last_number, _, _, revocations = read('>dddd', member)
+local clock = redis.call('TIME')
+local time = clock[1] * 1000000 + clock[2]
+now = now + math.max(0, math.min(time - last_time, math.floor(lease / 10)))
+if now >= calm_until or time >= notes_due or number <= last_number or epoch ~= its_epoch or version ~= its_version
+  or lease ~= its_lease or partitions ~= its_partitions then
+  return require('serve')
 end
-local replid = blind and (header and header.replid or '') or partition.replid()
-if not replid then return { 'refused', 'info' } end
-if phase == 'join' and type(redis.pcall('PUBLISH', store.channel(id) .. ':probe', '')) == 'table' then
-  return { 'refused', 'publish' }
-end
-
-local is_whole = header and header.replid == replid
-if not header then
-  header = partition.new_header(lease, partitions, replid, id .. '.0')
-  partition.use(header)
-  local fresh = store.get('fresh')
-  is_whole = fresh and (blind or fresh == replid)
-end
-partition.advance()
--- A batch is sent once, so its member and number make a unique epoch.
-if not is_whole then require('recovery').start(replid, id .. '.' .. number) end
-header.token = math.max(header.token, token)
-
-if header.recovery then
-  header.recovery.used = header.recovery.used or token > 0 or intro.strict == true
-  require('recovery').end_if_timed_out()
-end
-if not header.recovery and header.now >= header.sweep then require('membership').sweep() end
-header.token = math.max(header.token + 1, partition.time)
-local stamp, results, revocations, hurry = header.token, {}, 0, -1
-
--- Returns the member that sent this batch, or nil and the status that turns it away.
-local function identify()
-  if phase == 'join' then
-    if header.recovery then return nil, 'wait' end
-    return require('membership').join(id, intro)
+if not blind then
+  local info = redis.pcall('INFO', 'replication')
+  if type(info) ~= 'string' or replid == '' or not info:find('master_replid:' .. replid, 1, true) then
+    return require('serve')
   end
-  if epoch ~= header.epoch then return nil, header.recovery and 'epoch' or 'unknown' end
-  local member = roster.get(id)
-  if member and member.generation == header.generation then return member end
-  if header.recovery and (phase == 'report' or phase == 'reported') then return require('recovery').hear(id, intro) end
-  return nil, 'unknown'
 end
 
-local function operate(op)
-  if op[1] == 'holds' then return require('holds')(op, id, stamp) end
-  -- The member sends the others again when the recovery is over.
-  if header.recovery then return { 'later' } end
-  if op[1] == 'resize' then return require('resize')(op) end
-  if op[1] == 'latch' then return require('latch')(op, id) end
-  if op[1] == 'job' then return require('job')(op) end
-  error('unknown operation')
-end
-
-local function serve(member)
-  if number <= member.number then return 'stale' end
-  if phase == 'leave' then
-    require('membership').leave(id)
-    return 'unknown'
+local stamp = math.max(counter + 1, token + 1, time)
+local written, deleted, results, last = { 'pulse', '', member_field, '' }, {}, {}, 4
+counter = stamp
+for i = 1, count do
+  local body, stored = ARGV[count + 1 + i], found[3 + i]
+  if body == '' and stored then
+    local _, _, pinned, holder, _, rest = read('>I4I4BBc0Bc0', stored)
+    if pinned == 1 or holder ~= id or rest + REST_OF_ENTRY <= #stored then return require('serve') end
+    deleted[#deleted + 1], results[i] = ARGV[1 + i], 0
+  elseif not stored and body:byte() == TAKE then
+    local size, weight, thread = read('>xI4I4Bc0', body)
+    counter, last, results[i] = counter + 1, last + 2, 1
+    written[last - 1] = ARGV[1 + i]
+    written[last] = pack('>I4I4BBc0Bc0I4ddBdI4dI4', generation, size, 0, #id, id, #thread, thread, weight, counter,
+      time, 0, 0, 0, 0, 0)
+  else
+    return require('serve')
   end
-  member.number, member.heard, member.stamp, revocations = number, header.now, stamp, member.revocations
-  if not member.joining then
-    header.heard = header.now
-    if phase ~= 'join' then header.witnessed = math.max(header.witnessed, version) end
-    for i = 1, #ops do results[i] = operate(ops[i]) end
-    if member.reporting and phase == 'reported' then require('recovery').reported(member) end
-    if header.notes and header.notes <= partition.time then header.notes, header.litter = nil, true end
-    if (header.litter or header.reaping) and not header.recovery then hurry = require('reaper').step() or -1 end
-    if header.witnessed < header.version and not header.recovery then hurry = 0 end
-  end
-  roster.put(id, member)
-  return member.joining and 'joining' or header.recovery and 'recovering' or 'ok'
 end
 
-local member, status = identify()
-status = status or serve(member)
-partition.save()
-return { status, header.epoch, header.version, stamp, revocations, hurry, results }
+written[2] = pack('>dddd', now, time, counter, now) .. pulse:sub(33)
+written[4] = pack('>ddd', number, now, stamp) .. member:sub(25)
+-- Refused if Redis is out of memory, which serve.lua gets round.
+if type(redis.pcall('HSET', key, unpack(written))) == 'table' then return require('serve') end
+if #deleted > 0 then redis.call('HDEL', key, unpack(deleted)) end
+return { 'ok', epoch, version, stamp, revocations, -1, results }

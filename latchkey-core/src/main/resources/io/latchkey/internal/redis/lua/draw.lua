@@ -1,21 +1,24 @@
 -- Draws consecutive numbers from a counter. Numbers stay text throughout, because Lua rounds them above 2^53.
---   KEYS[1]  a hash: format, last, period, replid and replicas (the primary it was last drawn on, and how many replicas
---            that had), and d:CLIENT = "number period last time" for each recent client's latest draw
---   ARGV[1]  MessagePack: a map of client, number, count, first, expiry (ms or 0), patience (s), blind, forgets
---            (missing replicas are given up on); period, from and to (the caller's idea of the current period);
+--   KEYS[1]  a hash: format, last, period, replid (the primary it was last drawn on), replicas and replicas_at (how
+--            many replicas that had, and an offset that all of them had reached), and
+--            d:CLIENT = "number period last time" for each recent client's latest draw
+--   ARGV[1]  MessagePack: a map of client, number, count, first, expiry (ms or 0), patience (s), blind;
+--            given_up_on and given_up_at (a replid, and the offset below which its replicas count as gone);
+--            period, from and to (the caller's idea of the current period);
 --            seen and seen_period; floored (whether there is a floor), and floor, floor_period and floor_replid
 --   reply    { 'drawn', last, period, replid, replicas it had, replication offset, offsets of the online replicas... },
 --            { 'clock', server seconds }, { 'floor', period, replid }, { 'exhausted' }, { 'stale' } or a refusal
 local DRAWS_KEPT_SECONDS = 600
 local key, draw = KEYS[1], cmsgpack.unpack(ARGV[1])
 local mine = 'd:' .. draw.client
-local format, last, period, drawn_on, had, repeated =
-  unpack(redis.call('HMGET', key, 'format', 'last', 'period', 'replid', 'replicas', mine))
+local format, last, period, drawn_on, had, had_at, repeated =
+  unpack(redis.call('HMGET', key, 'format', 'last', 'period', 'replid', 'replicas', 'replicas_at', mine))
 if format and format ~= '1' then return { 'refused', 'format', format } end
 
 local info = draw.blind and '' or redis.call('INFO', 'replication')
 local replid, time = info:match('master_replid:(%x+)') or '', tonumber(redis.call('TIME')[1])
-had = drawn_on == replid and not draw.forgets and tonumber(had) or 0
+had, had_at = drawn_on == replid and tonumber(had) or 0, tonumber(had_at) or 0
+if draw.given_up_on == replid and had_at < draw.given_up_at then had = 0 end
 
 local function reply(drawn, of_period)
   local parts = { 'drawn', drawn, of_period, replid, had, tonumber(info:match('master_repl_offset:(%d+)')) or 0 }
@@ -72,7 +75,8 @@ end
 
 last = redis.call('HGET', key, 'last')
 local result = reply(last, period)
-redis.call('HSET', key, 'period', period, 'replid', replid, 'replicas', math.max(had, #result - 6),
+if #result - 6 >= math.max(had, 1) then had, had_at = #result - 6, math.min(unpack(result, 7)) end
+redis.call('HSET', key, 'period', period, 'replid', replid, 'replicas', had, 'replicas_at', had_at,
   mine, string.format('%d %d %s %d', draw.number, period, last, time))
 if draw.expiry > 0 then redis.call('PEXPIRE', key, draw.expiry) end
 

@@ -23,12 +23,13 @@ function membership.enrol(id, intro)
   return member
 end
 
-local function remove_if(is_gone)
+-- Returns whether any member was removed.
+function membership.remove_if(is_gone)
   local ids, kept = roster.ids(), {}
   for _, id in ipairs(ids) do
     if is_gone(id) then
       local member = roster.get(id)
-      if member and member.generation == header.generation and not member.joining then
+      if member.generation == header.generation and not member.joining then
         header.admitted = header.admitted - 1
       end
       roster.put(id, false)
@@ -42,7 +43,7 @@ end
 
 -- A member lets go of everything before it leaves, so there is nothing to reap.
 function membership.leave(leaver)
-  remove_if(function(id) return id == leaver end)
+  membership.remove_if(function(id) return id == leaver end)
 end
 
 -- What follows when members were dropped unheard: they may have handed over tokens, or moved to another primary.
@@ -52,23 +53,17 @@ function membership.write_off()
   header.dropped, header.litter = header.version, true
 end
 
-function membership.drop_if(is_gone)
-  return remove_if(function(id)
-    local member = roster.get(id)
-    return not member or is_gone(member)
-  end)
-end
-
 function membership.sweep()
   local earliest = header.now
-  local dropped = membership.drop_if(function(member)
-    if header.now - member.heard >= partition.expiry then
-      -- Its time-ordered ids ran on for up to a lease.
-      header.token = math.max(header.token, member.stamp + header.lease)
-      return true
+  local dropped = membership.remove_if(function(id)
+    local heard = roster.heard(id)
+    if header.now - heard < partition.expiry then
+      earliest = math.min(earliest, heard)
+      return false
     end
-    earliest = math.min(earliest, member.heard)
-    return false
+    -- Its time-ordered ids ran on for up to a lease.
+    header.token = math.max(header.token, roster.get(id).stamp + header.lease)
+    return true
   end)
   if dropped then membership.write_off() end
   header.sweep = math.max(earliest + partition.expiry, header.now + math.floor(partition.margin / 4))
@@ -78,7 +73,7 @@ local function ring_witnesses()
   local rung = 0
   for _, id in ipairs(roster.ids()) do
     local member = roster.get(id)
-    if member and not member.joining and header.now - member.heard < partition.quiet then
+    if not member.joining and header.now - member.heard < partition.quiet then
       store.ring(id, '')
       rung = rung + 1
       if rung == WITNESSES_RUNG then return end

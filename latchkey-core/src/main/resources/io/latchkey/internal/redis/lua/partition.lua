@@ -11,6 +11,9 @@
 --   litter, reaping     see reaper.lua; absent when there is nothing to reap
 --   notes               the server time by which a note will have expired; absent if there is none
 --   recovery            see recovery.lua; absent outside one
+--
+-- What every batch changes (now, time, token, heard) is stored in the pulse instead, followed by a copy of all else
+-- that the short cut in batch.lua has to check.
 local store = require('store')
 
 local partition = { header = false, time = 0, margin = 0, quiet = 0, expiry = 0 }
@@ -39,7 +42,11 @@ function partition.load()
   if format and format ~= FORMAT then return { 'refused', 'format', format } end
   local time = redis.call('TIME')
   partition.time = time[1] * 1000000 + time[2]
-  if packed then partition.use(cmsgpack.unpack(packed)) end
+  if packed then
+    local header = cmsgpack.unpack(packed)
+    header.now, header.time, header.token, header.heard = struct.unpack('>dddd', store.get('pulse'))
+    partition.use(header)
+  end
 end
 
 -- Returns this primary's replication id, or nil if INFO is not allowed here.
@@ -58,8 +65,14 @@ function partition.advance()
   if header.recovery then header.token = header.token + elapsed end
 end
 
+-- The last thing that a script does with the header's clock and counter.
 function partition.save()
-  store.set('header', cmsgpack.pack(partition.header))
+  local h = partition.header
+  local is_calm = not (h.recovery or h.litter or h.reaping) and h.witnessed >= h.version
+  store.set('pulse', struct.pack('>ddddddddddBc0Bc0', h.now, h.time, h.token, h.heard, is_calm and h.sweep or 0,
+    h.notes or math.huge, h.generation, h.version, h.lease, h.partitions, #h.epoch, h.epoch, #h.replid, h.replid))
+  h.now, h.time, h.token, h.heard = nil, nil, nil, nil
+  store.set('header', cmsgpack.pack(h))
   store.commit()
 end
 

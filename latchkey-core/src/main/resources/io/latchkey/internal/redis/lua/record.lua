@@ -1,29 +1,46 @@
--- The stored state of one name: { generation, size, pinned, entries }, with one entry for each member that holds or
--- waits: { member, held, token, since, thread, revoked, ticket, want, backlog, waiting }. `want` is the weight of the
--- member's first waiter, `backlog` that of all `waiting` of them. A pinned size outlives the last entry.
+-- The stored state of one name: generation, size, whether the size is pinned (and so outlives the last entry), and an
+-- entry for each member that holds or waits. An entry's keys:
+--   member, held            who, and how much of the size
+--   token, since, thread    of its oldest lease
+--   revoked                 1 once an operator has released it by force
+--   ticket, want            of its first waiter
+--   backlog, waiting        the weight and the number of all its waiters
 local store, partition, roster = require('store'), require('partition'), require('roster')
 
 local record = {}
 
-local MEMBER, HELD, WAITING = 1, 2, 10
+-- batch.lua knows these layouts too.
+local HEAD, ENTRY = '>I4I4B', '>Bc0Bc0I4ddBdI4dI4'
+
+function record.entry(member, thread, held, token, since, revoked, ticket, want, backlog, waiting, next_entry)
+  return {
+    member = member, thread = thread, held = held, token = token, since = since, revoked = revoked,
+    ticket = ticket, want = want, backlog = backlog, waiting = waiting,
+  }, next_entry
+end
 
 -- Returns the size, whether it is pinned, and the entries of present members.
 function record.load(field)
-  local packed = store.get(field)
-  if not packed then return 0, false, {} end
-  local generation, size, pinned, entries = cmsgpack.unpack(packed)
-  if generation ~= partition.header.generation then return size, pinned, {} end
-  for i = #entries, 1, -1 do
-    if not roster.get(entries[i][MEMBER]) then table.remove(entries, i) end
+  local packed, entries = store.get(field), {}
+  if not packed then return 0, false, entries end
+  local generation, size, pinned, position = struct.unpack(HEAD, packed)
+  while generation == partition.header.generation and position <= #packed do
+    local entry
+    entry, position = record.entry(struct.unpack(ENTRY, packed, position))
+    if roster.heard(entry.member) then entries[#entries + 1] = entry end
   end
-  return size, pinned, entries
+  return size, pinned == 1, entries
 end
 
 function record.save(field, size, pinned, entries)
-  for i = #entries, 1, -1 do
-    if entries[i][HELD] == 0 and entries[i][WAITING] == 0 then table.remove(entries, i) end
+  local parts = { struct.pack(HEAD, partition.header.generation, size, pinned and 1 or 0) }
+  for _, e in ipairs(entries) do
+    if e.held > 0 or e.waiting > 0 then
+      parts[#parts + 1] = struct.pack(ENTRY, #e.member, e.member, #e.thread, e.thread, e.held, e.token, e.since,
+        e.revoked, e.ticket, e.want, e.backlog, e.waiting)
+    end
   end
-  store.set(field, (pinned or #entries > 0) and cmsgpack.pack(partition.header.generation, size, pinned, entries))
+  store.set(field, (pinned or #parts > 1) and table.concat(parts))
 end
 
 return record

@@ -37,7 +37,10 @@ end
 function recovery.end_if_timed_out()
   local state = header.recovery
   if header.now - state.started < (state.used and partition.expiry or partition.quiet) then return end
-  membership.drop_if(function(member) return member.generation ~= header.generation or member.reporting end)
+  membership.remove_if(function(id)
+    local member = roster.get(id)
+    return member.generation ~= header.generation or member.reporting
+  end)
   membership.write_off()
   finish()
 end

@@ -1,4 +1,4 @@
--- The members. A member's keys:
+-- The members. Number, heard, stamp and revocations are stored as four doubles, and the other keys as a map after them.
 --   generation          the one in which it joined or reported
 --   number, heard       its last batch, and when that came
 --   stamp               the token counter at that batch
@@ -16,7 +16,9 @@ local members = {}
 function roster.get(id)
   if members[id] == nil then
     local packed = store.get('m:' .. id)
-    members[id] = packed and cmsgpack.unpack(packed)
+    local member = packed and cmsgpack.unpack(packed:sub(33))
+    if member then member.number, member.heard, member.stamp, member.revocations = struct.unpack('>dddd', packed) end
+    members[id] = member
   end
   return members[id]
 end
@@ -24,7 +26,17 @@ end
 -- A member of false removes the record.
 function roster.put(id, member)
   members[id] = member
-  store.set('m:' .. id, member and cmsgpack.pack(member))
+  store.set('m:' .. id, member and struct.pack('>dddd', member.number, member.heard, member.stamp, member.revocations)
+    .. cmsgpack.pack({
+      generation = member.generation, about = member.about, joining = member.joining, reporting = member.reporting,
+    }))
+end
+
+-- Returns when the member was last heard, or false if there is none. Cheaper than get.
+function roster.heard(id)
+  if members[id] then return members[id].heard end
+  local packed = store.get('m:' .. id)
+  return packed and (struct.unpack('>d', packed, 9))
 end
 
 function roster.ids()
