@@ -13,6 +13,10 @@
   <name>Latchkey core</name>
   <description>Distributed locks and ids on Redis or Valkey</description>
 
+  <properties>
+    <module.name>io.latchkey</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.lettuce</groupId>

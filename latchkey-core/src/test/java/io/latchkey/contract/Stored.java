@@ -15,8 +15,10 @@ public final class Stored {
             local waiting = 0
             for _, prefix in ipairs({ 'l:', 's:' }) do
               local packed = redis.call('HGET', KEYS[1], prefix .. ARGV[1])
-              for _, entry in ipairs(packed and select(4, cmsgpack.unpack(packed)) or {}) do
-                waiting = waiting + entry[10]
+              local position = 10
+              while packed and position <= #packed do
+                local entry = { struct.unpack('>Bc0Bc0I4ddBdI4dI4', packed, position) }
+                waiting, position = waiting + entry[10], entry[11]
               end
             end
             return waiting

@@ -59,7 +59,7 @@ public class ExamplesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"README.md", "README.zh-CN.md", "docs/primitives.md", "docs/ids.md"})
+    @ValueSource(strings = {"README.md", "README.zh-CN.md", "docs/primitives.md", "docs/ids.md", "docs/operations.md"})
     void runAsWritten(String page, @TempDir Path folder) throws Exception {
         List<String> blocks = JAVA_BLOCK
                 .matcher(Files.readString(Path.of("..", page)))

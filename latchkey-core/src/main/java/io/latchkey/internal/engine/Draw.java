@@ -88,7 +88,7 @@ final class Draw {
                         return completedFuture(reply);
                     }
                     return counters.replicas
-                            .await(connection, givenUp, reply.subList(3, reply.size()), tap.requiredReplicas())
+                            .await(connection, givenUp, reply.subList(3, reply.size()), tap)
                             .thenApply(safe -> {
                                 requireValidMember();
                                 return reply;

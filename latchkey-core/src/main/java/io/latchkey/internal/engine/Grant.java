@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,8 @@ public final class Grant {
     private volatile boolean isAnnounced;
     private volatile long maximumHold = Long.MAX_VALUE;
     private volatile @Nullable Future<?> maximumHoldTimer;
+    private volatile long trustedFor = Long.MAX_VALUE;
+    private String distrust = "";
     private boolean isReleased;
     private int extraOwners;
     private @Nullable Supplier<CompletableFuture<?>> attachment;
@@ -66,14 +69,26 @@ public final class Grant {
 
     private boolean isOverdue() {
         long now = partition.context.now();
-        return now - member.validUntil() >= 0 || now - grantedAt >= maximumHold;
+        return now - member.validUntil() >= 0 || now - grantedAt >= Math.min(maximumHold, trustedFor);
     }
 
     private void loseIfOverdue() {
         partition.lapseIfOverdue();
-        if (partition.context.now() - grantedAt >= maximumHold) {
+        long held = partition.context.now() - grantedAt;
+        if (held >= maximumHold) {
             markLost(OVER_MAXIMUM);
+        } else if (held >= trustedFor) {
+            markLost(distrust);
         }
+    }
+
+    /** Makes the grant invalid from this moment on, unless it is moved before then. Sets no timer. */
+    public void trustUntil(long moment, String reason) {
+        partition.guard.run(() -> {
+            loseIfOverdue();
+            distrust = reason;
+            trustedFor = moment - grantedAt;
+        });
     }
 
     /** The error for a grant that is no longer valid. */
@@ -177,7 +192,7 @@ public final class Grant {
                     Duration held = heldFor();
                     partition.context.events().tell(listener -> listener.released(claim.kind(), claim.name(), held));
                 }
-                afterDetaching(() -> queue.release(this, done));
+                afterDetaching(loss -> queue.release(this, loss == null ? done : thenFail(done, loss)));
             } else {
                 letGo();
                 partition.guard.defer(() -> done.completeExceptionally(loss()));
@@ -228,7 +243,7 @@ public final class Grant {
 
     /**
      * Has something else given up before the name is, once the grant is released or its holder knows of the loss. The
-     * future must end by itself.
+     * future must end by itself. If it fails, so does the release, once the name is free.
      *
      * @return false, with nothing attached, if the grant has already ended
      */
@@ -241,22 +256,28 @@ public final class Grant {
         return isAttached[0];
     }
 
-    private void afterDetaching(Runnable change) {
+    private void afterDetaching(Consumer<@Nullable Throwable> change) {
         Supplier<CompletableFuture<?>> giveUp = attachment;
         attachment = null;
         if (giveUp == null) {
-            change.run();
+            change.accept(null);
         } else {
             partition.guard.defer(() -> giveUp.get()
                     .whenComplete((done, failure) -> partition.guard.run(() -> {
                         partition.lapseIfOverdue();
-                        change.run();
+                        change.accept(failure);
                     })));
         }
     }
 
+    private static CompletableFuture<@Nullable Void> thenFail(CompletableFuture<?> done, Throwable loss) {
+        CompletableFuture<@Nullable Void> freed = new CompletableFuture<>();
+        freed.whenComplete((nothing, failure) -> done.completeExceptionally(Threads.unwrap(loss)));
+        return freed;
+    }
+
     private void letGo() {
-        afterDetaching(() -> queue.letGo(this));
+        afterDetaching(loss -> queue.letGo(this));
     }
 
     public boolean belongsTo(Context client) {

@@ -36,8 +36,8 @@ final class Replicas {
      * @param givenUp what {@link #givenUp} said when the draw was sent
      * @param replication from {@code draw.lua}: replid, replicas it had, its offset, its online replicas' offsets
      */
-    CompletableFuture<?> await(
-            Connection connection, Map<String, Object> givenUp, List<Object> replication, int required) {
+    CompletableFuture<?> await(Connection connection, Map<String, Object> givenUp, List<Object> replication, Tap tap) {
+        int required = tap.requiredReplicas();
         Watch watch = byPrimary.compute(
                 connection.address(),
                 (address, known) -> known != null && known.replid.equals(replication.get(0))
@@ -49,7 +49,7 @@ final class Replicas {
             return completedFuture(0);
         }
         return connection.awaitReplicas(wanted).thenAccept(acknowledged -> {
-            boolean isSafe = watch.accepts(acknowledged, (Long) replication.get(2), connection);
+            boolean isSafe = watch.accepts(acknowledged, connection, tap.key(), (Long) replication.get(2));
             trouble = isSafe && acknowledged >= required
                     ? null
                     : "only " + acknowledged + " of " + wanted + " replica(s) of " + connection.address()
@@ -98,61 +98,72 @@ final class Replicas {
             }
         }
 
-        boolean accepts(long acknowledged, long offset, Connection connection) {
+        boolean accepts(long acknowledged, Connection connection, String key, long offset) {
             lock.lock();
             try {
                 if (acknowledged >= expected) {
                     shortage = null;
-                    return true;
+                } else if (shortage == null) {
+                    shortage = new Shortage(connection, key, offset, (int) expected, context.now());
+                    watch(shortage);
                 }
-                if (shortage == null) {
-                    shortage = new Shortage(context.now());
-                    askAgainLater(shortage, (int) expected, offset, connection);
-                } else if (context.now() - shortage.since() >= context.timing().lease()) {
-                    giveUp(acknowledged, offset, connection.address());
-                }
-                // Also after giving up: the next try first asks the majority whether this is still the primary.
-                return false;
+                return acknowledged >= expected;
             } finally {
                 lock.unlock();
             }
         }
 
-        private void giveUp(long acknowledged, long offset, Address primary) {
-            LOG.warn(
-                    "Sequences on {} go on with {} of {} replica(s). If a missing one is promoted, numbers can repeat",
-                    primary,
-                    acknowledged,
-                    expected);
-            expected = acknowledged;
-            givenUpAtOffset = offset + 1;
-            givenUp = Map.of("given_up_on", replid, "given_up_at", givenUpAtOffset);
-            shortage = null;
+        // Callers may stop asking. Unwatched, two short absences would look like one long one.
+        private void watch(Shortage watched) {
+            context.threads().after(context.timing().pace(), () -> {
+                // Judged before asking, since an answer may be read long after it was given.
+                boolean isLong =
+                        context.now() - watched.since() >= context.timing().lease();
+                watched.connection()
+                        .awaitReplicas(watched.replicas())
+                        .whenComplete((acknowledged, failure) -> ifCurrent(watched, () -> {
+                            if (failure != null || acknowledged >= watched.replicas()) {
+                                shortage = null;
+                            } else if (isLong) {
+                                giveUpIfStillPrimary(watched, acknowledged);
+                            } else {
+                                watch(watched);
+                            }
+                        }));
+            });
         }
 
-        // Callers may stop asking. Unwatched, two short absences would look like one long one.
-        private void askAgainLater(Shortage watched, int replicas, long offset, Connection connection) {
-            context.threads()
-                    .after(
-                            context.timing().heartbeat(),
-                            () -> connection.awaitReplicas(replicas).whenComplete((acknowledged, failure) -> {
-                                lock.lock();
-                                try {
-                                    if (!watched.equals(shortage)) {
-                                        return;
-                                    }
-                                    if (failure != null) {
-                                        shortage = null;
-                                    } else if (!accepts(acknowledged, offset, connection) && shortage != null) {
-                                        askAgainLater(watched, replicas, offset, connection);
-                                    }
-                                } finally {
-                                    lock.unlock();
-                                }
-                            }));
+        private void giveUpIfStillPrimary(Shortage watched, long acknowledged) {
+            Address primary = watched.connection().address();
+            context.deployment()
+                    .primaryOf(watched.key())
+                    .whenComplete((named, failure) -> ifCurrent(watched, () -> {
+                        shortage = null;
+                        if (failure == null && named.address().equals(primary)) {
+                            LOG.warn(
+                                    "Sequences on {} go on with {} of {} replica(s). If a missing one is promoted, numbers can repeat",
+                                    primary,
+                                    acknowledged,
+                                    expected);
+                            expected = acknowledged;
+                            givenUpAtOffset = watched.offset() + 1;
+                            givenUp = Map.of("given_up_on", replid, "given_up_at", givenUpAtOffset);
+                        }
+                    }));
+        }
+
+        private void ifCurrent(Shortage watched, Runnable change) {
+            lock.lock();
+            try {
+                if (watched.equals(shortage)) {
+                    change.run();
+                }
+            } finally {
+                lock.unlock();
+            }
         }
     }
 
-    /** A spell in which fewer replicas acknowledge than are expected. */
-    private record Shortage(long since) {}
+    /** A spell in which a draw of this key, at this offset, has reached fewer than so many replicas. */
+    private record Shortage(Connection connection, String key, long offset, int replicas, long since) {}
 }

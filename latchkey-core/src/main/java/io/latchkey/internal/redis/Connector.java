@@ -92,6 +92,11 @@ final class Connector {
                         public void message(String channel, String message) {
                             onChannel.accept(channel);
                         }
+
+                        @Override
+                        public void smessage(String channel, String message) {
+                            onChannel.accept(channel);
+                        }
                     });
                     return track(new Connection(address, socket));
                 });
