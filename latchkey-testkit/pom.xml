@@ -13,6 +13,10 @@
   <name>Latchkey test kit</name>
   <description>Real Redis topologies and faults for tests</description>
 
+  <properties>
+    <module.name>io.latchkey.testkit</module.name>
+  </properties>
+
   <dependencies>
     <!-- Only RedisExtension needs it, and its users bring their own. -->
     <dependency>
