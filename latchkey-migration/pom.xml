@@ -13,6 +13,10 @@
   <name>Latchkey migration</name>
   <description>Bridges to older lock formats, for a rolling deploy</description>
 
+  <properties>
+    <module.name>io.latchkey.migration</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.latchkey</groupId>
@@ -21,6 +25,32 @@
     <dependency>
       <groupId>io.latchkey</groupId>
       <artifactId>latchkey-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Before Lettuce, so that the tests run on Redisson's Netty. -->
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>${redisson.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- New enough for Spring Data Redis in the tests. Users get the Lettuce of latchkey-core. -->
+    <dependency>
+      <groupId>io.lettuce</groupId>
+      <artifactId>lettuce-core</artifactId>
+      <version>7.9.0.RELEASE</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-redis</artifactId>
+      <version>7.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>3.3.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -67,8 +67,8 @@ final class Acquisition {
     /** Cancelling the result leaves nothing held. */
     CompletableFuture<Grant> start() {
         // Every step ends by the limit, so this matters only when the client closes and its timer stops.
-        Future<?> closing = threads()
-                .atLatestAfter(Long.MAX_VALUE, () -> result.completeExceptionally(Failures.closed()));
+        Future<?> closing =
+                threads().atLatestAfter(Long.MAX_VALUE, () -> result.completeExceptionally(Failures.closed()));
         lock(attempt);
         result.whenComplete((grant, failure) -> {
             closing.cancel(false);
@@ -141,7 +141,8 @@ final class Acquisition {
                 refused(answer, MILLISECONDS.toNanos((Long) answer.reply().get(1)));
             }
             case "eternal" -> eternal(answer);
-            case "wrong-type" -> fail(misfit("has the wrong type: it is a " + answer.reply().get(1)));
+            case "wrong-type" ->
+                fail(misfit("has the wrong type: it is a " + answer.reply().get(1)));
             default -> fail(misfit("holds no timestamp in milliseconds, so it can never become stale"));
         }
     }
@@ -170,7 +171,12 @@ final class Acquisition {
         }
         // At random, so as not to fall into step with an old client's loop.
         long poll = bridge.settings.poll.toNanos();
-        pause(wasWoken ? 0 : Math.min(Math.min(left, freeIn), ThreadLocalRandom.current().nextLong(poll / 2, poll)));
+        pause(
+                wasWoken
+                        ? 0
+                        : Math.min(
+                                Math.min(left, freeIn),
+                                ThreadLocalRandom.current().nextLong(poll / 2, poll)));
     }
 
     private void eternal(Answer answer) {
@@ -222,7 +228,11 @@ final class Acquisition {
                     ? busy()
                     : new UnavailableException("No answer for the " + key + ": " + failure.getMessage(), failure);
         }
-        return new LatchkeyException("The " + key + " cannot be taken: " + failure.getMessage(), failure);
+        String message = "The " + key + " cannot be taken: " + failure.getMessage();
+        if (message.contains("denied a command")) {
+            message += ". The bridge also needs the old keys, and " + bridge.settings.format.acl();
+        }
+        return new LatchkeyException(message, failure);
     }
 
     private LatchkeyException busy() {
@@ -234,8 +244,9 @@ final class Acquisition {
     }
 
     private LatchkeyException neverExpires() {
-        return new LatchkeyException("The " + key + " of " + claim + " has no TTL, so it can never expire. An old client"
-                + " may have died between SETNX and EXPIRE: if none holds it, delete the key");
+        return new LatchkeyException(
+                "The " + key + " of " + claim + " has no TTL, so it can never expire. An old client"
+                        + " may have died between SETNX and EXPIRE: if none holds it, delete the key");
     }
 
     private LatchkeyException misfit(String how) {

@@ -24,6 +24,15 @@ enum Format {
         return this == REDISSON || this == SPRING_INTEGRATION;
     }
 
+    /** What a Redis user must be allowed besides the old keys and what locks need. */
+    String acl() {
+        return switch (this) {
+            case REDISSON -> "+type +pttl +del +hexists +pexpire +unsubscribe";
+            case SPRING_INTEGRATION -> "+type +pttl +del +get +set +unsubscribe";
+            case SETNX, ACQUIRED_AT, EXPIRES_AT -> "+type +pttl +del +get +set";
+        };
+    }
+
     /** Where a release is announced; empty if nowhere. */
     String channel(String key, String registryKey) {
         return switch (this) {

@@ -101,8 +101,15 @@ final class OldKey {
                     case SETNX, REDISSON, SPRING_INTEGRATION -> owner;
                 });
         long freshFrom = format == Format.ACQUIRED_AT ? wallClock - life : wallClock;
-        List<Object> arguments = new ArrayList<>(
-                List.of(operation, format.layout, bytes(value), life, freshFrom, channel, format.releaseMessage(text)));
+        List<Object> arguments = new ArrayList<>(List.of(
+                operation,
+                format.layout,
+                bytes(value),
+                life,
+                freshFrom,
+                channel,
+                format.releaseMessage(text),
+                bridge.wakeups.hasShardChannels));
         written.forEach(earlier -> arguments.add(bytes(earlier)));
         if (writes) {
             remember(value);

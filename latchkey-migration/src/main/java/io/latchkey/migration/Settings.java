@@ -44,7 +44,8 @@ final class Settings {
     String keyOf(String name) {
         String key = keys.apply(name);
         if (key == null || key.isEmpty()) {
-            throw new IllegalArgumentException("The bridge's key function gave no key. To leave names out, use only(...)");
+            throw new IllegalArgumentException(
+                    "The bridge's key function gave no key. To leave names out, use only(...)");
         }
         return registryKey.isEmpty() ? key : registryKey + ":" + key;
     }

@@ -21,6 +21,7 @@ final class Tenure {
     final OldKey key;
     private final Bridging bridge;
     private final long trustNanos;
+    private final String unrefreshed;
     private volatile boolean isKept;
     private volatile long keptSince;
     private volatile Future<?> nextRefresh = CompletableFuture.completedFuture(true);
@@ -31,6 +32,8 @@ final class Tenure {
         this.key = key;
         // The last fifth is for the holder to stop in, and for the old clients' clocks.
         trustNanos = bridge.staleNanos - bridge.staleNanos / 5;
+        unrefreshed = "its " + key + " was not refreshed for " + NANOSECONDS.toMillis(trustNanos)
+                + " ms, so an old client may take it";
     }
 
     /** Whether a write is recent enough to be refreshed in time. */
@@ -46,32 +49,26 @@ final class Tenure {
 
     private void trust(long writtenAt) {
         long trustedUntil = writtenAt + trustNanos;
+        // The timer alone would leave a holder that wakes from a pause valid for a moment.
+        grant.trustUntil(trustedUntil, unrefreshed);
         long dueAt = writtenAt + Math.min(SLOWEST_REFRESH, bridge.staleNanos / 5);
         nextRefresh = bridge.context.threads().after(dueAt - bridge.context.now(), () -> refresh(trustedUntil));
     }
 
     private void refresh(long trustedUntil) {
-        long left = trustedUntil - bridge.context.now();
-        if (left <= 0) {
-            grant.lose(unrefreshed());
-        } else if (grant.isValid()) {
-            key.refresh(left).whenCompleteAsync(this::review, bridge.timer);
+        if (grant.isValid()) {
+            key.refresh(trustedUntil - bridge.context.now()).whenCompleteAsync(this::review, bridge.timer);
         }
     }
 
     private void review(Answer answer, @Nullable Throwable failure) {
         if (failure != null) {
-            grant.lose(unrefreshed() + " (" + Threads.unwrap(failure).getMessage() + ")");
+            grant.lose(unrefreshed + " (" + Threads.unwrap(failure).getMessage() + ")");
         } else if (answer.isDone()) {
             trust(answer.sentAt());
         } else {
             grant.lose(theft(answer));
         }
-    }
-
-    private String unrefreshed() {
-        return "its " + key + " was not refreshed for " + NANOSECONDS.toMillis(trustNanos)
-                + " ms, so an old client may take it";
     }
 
     private String theft(Answer answer) {

@@ -16,9 +16,11 @@ import org.jspecify.annotations.Nullable;
  * here costs only time. Runs on the timer thread.
  */
 final class Wakeups {
+    /** Redisson uses shard channels where a Cluster has them, unless it is told not to. So both kinds are served. */
+    final boolean hasShardChannels;
+
     private final Deployment deployment;
     private final Executor timer;
-    private final boolean hasShardChannels;
     private final Map<Address, Line> lines = new HashMap<>();
 
     Wakeups(Deployment deployment, Executor timer, Format format) {

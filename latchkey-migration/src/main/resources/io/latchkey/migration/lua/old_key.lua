@@ -7,17 +7,21 @@
 --          4 its TTL in milliseconds, unless it is a timestamp
 --          5 timestamps below this one are stale
 --          6, 7 the channel on which the old library's waiters listen, or '', and the message that wakes them
---          8... the values or fields that this holder may have written
+--          8 'true' if they may listen on a shard channel
+--          9... the values or fields that this holder may have written
 -- Replies  { 'done' }
 --          take: { 'busy', milliseconds until it is stale }, { 'eternal' }, { 'unreadable' }, { 'wrong-type', type }
 --          refresh and release: { 'gone' }, { 'stolen' }
 local key = KEYS[1]
-local operation, layout, value, ttl, fresh_from, channel, message = unpack(ARGV, 1, 7)
-local FIRST_OWN = 8
+local operation, layout, value, ttl, fresh_from, channel, message, sharded = unpack(ARGV, 1, 8)
+local FIRST_OWN = 9
 
 -- An old client can write our timestamp in the same millisecond. It does not write a TTL of a week, so that marks ours.
 local DAY = 86400000
 local MARK, LEAST_MARK = 7 * DAY, 6 * DAY
+
+-- Outside the years 1973 to 2286, a number is an owner or counts other units, and its lock may well be live.
+local EARLIEST, LATEST = 1e11, 1e13
 
 local JDK_STRING = '\172\237\0\5t'
 local JDK_LONG = '\172\237\0\5sr\0\14java.lang.Long'
@@ -40,7 +44,8 @@ end
 
 local function write()
   if layout == 'hash' then
-    redis.call('HSET', key, value, 1)
+    -- Redisson's read-write lock takes any hash that has no mode.
+    redis.call('HSET', key, value, 1, 'mode', 'write')
     redis.call('PEXPIRE', key, ttl)
   else
     redis.call('SET', key, value, 'PX', layout == 'time' and MARK or ttl)
@@ -51,7 +56,7 @@ end
 -- Reads what any of RedisTemplate's serializers makes of a String or a Long, as plain bytes.
 local function timestamp(stored)
   if stored:sub(1, #JDK_LONG) == JDK_LONG then
-    return (struct.unpack('>i8', stored:sub(-8)))
+    return (struct.unpack('>i8', stored:sub(-8))) -- luacheck: read globals struct
   end
   if stored:sub(1, #JDK_STRING) == JDK_STRING then
     stored = stored:sub(#JDK_STRING + 3)
@@ -68,11 +73,11 @@ local function take()
   end
   if layout == 'time' then
     local stamp = timestamp(redis.call('GET', key))
-    if not stamp then
+    if not stamp or stamp < EARLIEST or stamp > LATEST then
       return { 'unreadable' }
     end
     local fresh_for = stamp - tonumber(fresh_from)
-    return fresh_for < 0 and write() or { 'busy', math.min(fresh_for + 1, 2 ^ 53) }
+    return fresh_for < 0 and write() or { 'busy', fresh_for + 1 }
   end
   local left = redis.call('PTTL', key)
   return left < 0 and { 'eternal' } or { 'busy', left + 1 }
@@ -81,9 +86,9 @@ end
 local function release()
   redis.call('DEL', key)
   if channel ~= '' then
-    -- The key is free even if publishing is denied. Redisson listens on a shard channel where a Cluster has them.
+    -- The key is free even if publishing is denied.
     redis.pcall('PUBLISH', channel, message)
-    if layout == 'hash' then
+    if sharded == 'true' then
       redis.pcall('SPUBLISH', channel, message)
     end
   end
