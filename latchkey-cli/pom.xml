@@ -18,6 +18,11 @@
       <groupId>io.latchkey</groupId>
       <artifactId>latchkey-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.latchkey</groupId>
+      <artifactId>latchkey-migration</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- The demo starts and breaks real servers and JVMs. -->
     <dependency>
       <groupId>io.latchkey</groupId>

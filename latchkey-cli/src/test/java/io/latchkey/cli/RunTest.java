@@ -64,7 +64,19 @@ class RunTest {
             assertThat(run("--shared", "modes", "--", "echo", "ran").succeeded().out())
                     .isEqualTo("ran\n");
             run("--semaphore", "3", "--permits", "2", "modes", "--", "true").succeeded();
-            Outcome.of("run", "--redis", redis.uri(), "--semaphore", "3", "--permits", "3", "--wait", "300MS", "modes", "--", "true")
+            Outcome.of(
+                            "run",
+                            "--redis",
+                            redis.uri(),
+                            "--semaphore",
+                            "3",
+                            "--permits",
+                            "3",
+                            "--wait",
+                            "300MS",
+                            "modes",
+                            "--",
+                            "true")
                     .failed(75, "modes");
             reading.ensureValid();
             permit.ensureValid();

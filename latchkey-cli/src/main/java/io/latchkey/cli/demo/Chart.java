@@ -90,8 +90,9 @@ final class Chart {
             int lane = laneOf(grant.seller());
             Optional<Instant> killed = when(Action.KILLED, grant);
             Optional<Instant> frozen = when(Action.FROZEN, grant);
-            Instant until =
-                    killed.or(() -> frozen).or(() -> when(Action.RELEASED, grant)).orElse(end);
+            Instant until = killed.or(() -> frozen)
+                    .or(() -> when(Action.RELEASED, grant))
+                    .orElse(end);
             bar(lane, "held", grant.at(), until, "holds the lock", "token " + grant.token());
             killed.ifPresent(from -> {
                 bar(lane, "dead", nextGrantAfter(from), end, "killed");

@@ -56,18 +56,25 @@ public final class RunCommand implements Callable<Integer> {
     @Mixin
     private MemberOptions member;
 
+    @Mixin
+    private BridgeOptions bridge;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (size == null ? permits != null : shared) {
             throw new Failure(Exit.USAGE, "--permits needs --semaphore, and --shared cannot go with it");
         }
+        if (bridge.isOn() && (shared || size != null)) {
+            throw new Failure(
+                    Exit.USAGE, "--bridge cannot go with --shared or --semaphore: the old locks are exclusive");
+        }
         long deadline = System.nanoTime() + wait.toNanos();
-        LatchkeyBuilder builder = member.applyTo(redis.builder());
+        LatchkeyBuilder builder = bridge.applyTo(member.applyTo(redis.builder()));
         Settings settings = untilAvailable(deadline, () -> Settings.storedFor(builder));
         // The exit hook serves only the wait: once the Supervisor has taken over the signals, none can start it.
         try (Latchkey latchkey = untilAvailable(deadline, settings.applyTo(builder)::connect);
                 Lease lease = acquire(lockable(latchkey), deadline, settings.lease())) {
-            return new Supervisor(lease, settings.lease()).run(command);
+            return new Supervisor(lease, bridge.noticeOfLoss(settings.lease())).run(command);
         }
     }
 

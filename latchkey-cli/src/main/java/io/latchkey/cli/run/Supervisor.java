@@ -18,10 +18,11 @@ final class Supervisor {
     private @Nullable ProcessTree tree;
     private volatile boolean askedToEnd;
 
-    Supervisor(Lease lease, Duration leaseTime) {
+    /** @param notice for how long after a loss nobody else gets the lock */
+    Supervisor(Lease lease, Duration notice) {
         this.lease = lease;
-        // Nobody else is granted for a tenth of the lease. The rest of that is for the KILL to land.
-        grace = leaseTime.dividedBy(25);
+        // The rest of it is for the KILL to land.
+        grace = notice.multipliedBy(2).dividedBy(5);
     }
 
     /** Returns the command's exit code. From here on, signals go to the command and do not end this JVM. */
