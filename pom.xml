@@ -27,6 +27,7 @@
     <module>latchkey-spring-boot4-tests</module>
     <module>examples/shop</module>
     <module>examples/consumers</module>
+    <module>examples/legacy-failures</module>
     <module>benchmarks</module>
     <module>torture</module>
     <module>comparison</module>
