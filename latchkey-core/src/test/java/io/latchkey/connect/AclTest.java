@@ -2,6 +2,7 @@ package io.latchkey.connect;
 
 import static io.latchkey.support.Rig.AMPLE;
 import static io.latchkey.support.Rig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.latchkey.Latchkey;
@@ -9,6 +10,8 @@ import io.latchkey.LatchkeyException;
 import io.latchkey.support.Rig;
 import io.latchkey.testkit.RedisExtension;
 import io.latchkey.testkit.RedisTopology;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.stream.Stream;
@@ -84,5 +87,12 @@ class AclTest {
                     .until(() -> client.lock("stock").call(AMPLE, () -> true));
             rig.assertNothingHeld();
         }
+    }
+
+    @Test
+    void theManualGivesTheseRules() {
+        assertThat(Path.of("../docs/operations.md"))
+                .content(StandardCharsets.UTF_8)
+                .contains(LEAST_PRIVILEGE.replace(" +cluster|nodes", "\n"), "`" + FOR_SEQUENCES + "`");
     }
 }

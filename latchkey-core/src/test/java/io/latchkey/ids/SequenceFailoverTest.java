@@ -167,4 +167,18 @@ class SequenceFailoverTest {
                     .isInstanceOf(UnavailableException.class);
         }
     }
+
+    @Test
+    void aFullMemoryIsAnOutageAndLeavesNoGap() {
+        try (RedisTopology redis = RedisTopology.standalone().start();
+                Rig rig = Rig.on(redis)) {
+            Sequence sequence = rig.connect().sequence("n");
+            sequence.next();
+            redis.primary().call("CONFIG", "SET", "maxmemory", "1");
+
+            assertThatThrownBy(sequence.withTimeout(BRIEFLY)::next).isInstanceOf(UnavailableException.class);
+            redis.primary().call("CONFIG", "SET", "maxmemory", "0");
+            assertThat(sequence.next()).isEqualTo(2);
+        }
+    }
 }
