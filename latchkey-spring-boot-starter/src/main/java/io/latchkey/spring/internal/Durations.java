@@ -7,7 +7,7 @@ import org.springframework.boot.convert.DurationStyle;
 public final class Durations {
     private Durations() {}
 
-    /** @param setting the attribute or property, for the error */
+    /** Parses a duration that is not negative. An error starts with the setting's name. */
     public static Duration parse(String setting, String text) {
         String stripped = text.strip();
         if (stripped.matches("[+-]?\\d+")) {

@@ -27,7 +27,12 @@ class FlashSale {
 
     @PostMapping
     public void offer(@PathVariable String sku, @RequestParam int stock) {
-        database.sql("insert into products values (?, ?)").params(sku, stock).update();
+        int added = database.sql("insert into products values (?, ?) on conflict do nothing")
+                .params(sku, stock)
+                .update();
+        if (added == 0) {
+            throw new ResponseStatusException(HttpStatus.CONFLICT);
+        }
     }
 
     @PostMapping("/orders")

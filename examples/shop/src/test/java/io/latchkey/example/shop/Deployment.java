@@ -61,7 +61,7 @@ final class Deployment implements AutoCloseable {
                     In another terminal, let 100 buyers at 20 phones:
 
                       curl -X POST '%3$s/products/phone?stock=20'
-                      curl -sZ -X POST '{%3$s,%4$s}/products/phone/orders?buyer=[1-50]' >/dev/null
+                      curl -Z --no-progress-meter -X POST '{%3$s,%4$s}/products/phone/orders?buyer=[1-50]' >/dev/null
                       curl %3$s/products/phone
 
                     Then turn the locks off, and try another product:
