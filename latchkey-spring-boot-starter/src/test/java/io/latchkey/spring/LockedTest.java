@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.latchkey.Lease;
 import io.latchkey.LeaseLostException;
 import io.latchkey.LockTimeoutException;
-import io.latchkey.spring.Locked.Type;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -64,22 +63,22 @@ class LockedTest {
             return work.call();
         }
 
-        @Locked(name = "doc", key = "#key", type = Type.READ)
+        @Locked(name = "doc", key = "#key", type = Locked.Type.READ)
         public <T> T read(Object key, Callable<T> work) throws Exception {
             return work.call();
         }
 
-        @Locked(name = "doc", key = "#key", type = Type.WRITE)
+        @Locked(name = "doc", key = "#key", type = Locked.Type.WRITE)
         public <T> T write(Object key, Callable<T> work) throws Exception {
             return work.call();
         }
 
-        @Locked(name = "fair", type = Type.FAIR)
+        @Locked(name = "fair", type = Locked.Type.FAIR)
         public <T> T fair(Callable<T> work) throws Exception {
             return work.call();
         }
 
-        @Locked(name = "pool", type = Type.SEMAPHORE, permits = "${pool.size:2}")
+        @Locked(name = "pool", type = Locked.Type.SEMAPHORE, permits = "${pool.size:2}")
         public <T> T pooled(Callable<T> work) throws Exception {
             return work.call();
         }
@@ -259,8 +258,11 @@ class LockedTest {
     void springIntegrationsRegistryGivesTheSameLocks() {
         LockRegistry registry = app.bean(LockRegistry.class);
         registry.obtain("group").lock();
-        assertThat(app.isHeld("group")).isTrue();
-        registry.obtain("group").unlock();
+        try {
+            assertThat(app.isHeld("group")).isTrue();
+        } finally {
+            registry.obtain("group").unlock();
+        }
         assertThat(app.isHeld("group")).isFalse();
     }
 }

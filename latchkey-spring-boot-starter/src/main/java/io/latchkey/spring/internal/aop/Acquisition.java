@@ -12,7 +12,7 @@ final class Acquisition {
     private final CompletableFuture<?> asked;
     private final CompletableFuture<Hold> hold;
 
-    /** @param asked gives null if all is shared */
+    /** What was asked for gives null if all is shared. */
     Acquisition(@Nullable Claim claim, List<Hold> shared, CompletableFuture<? extends @Nullable Lease> asked) {
         this.shared = shared;
         this.asked = asked;

@@ -2,17 +2,20 @@ package io.latchkey.spring.internal.aop;
 
 import io.latchkey.Latchkey;
 import io.latchkey.Lockable;
-import io.latchkey.spring.Locked.Type;
+import io.latchkey.spring.Locked;
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What one call locks. Only exclusive types have several names. */
 record Claim(
-        Type type, Set<String> names, int permits, @Nullable Duration maxHold) {
+        Locked.Type type,
+        Set<String> names,
+        int permits,
+        @Nullable Duration maxHold) {
 
-    static boolean isExclusive(Type type) {
-        return type != Type.READ && type != Type.SEMAPHORE;
+    static boolean isExclusive(Locked.Type type) {
+        return type != Locked.Type.READ && type != Locked.Type.SEMAPHORE;
     }
 
     Lockable on(Latchkey latchkey) {
@@ -32,8 +35,8 @@ record Claim(
     }
 
     /** Whether holding this claim's names is enough for a call that wants them as that type. */
-    boolean satisfies(Type wanted) {
-        return wanted == type || (isExclusive(type) && wanted != Type.SEMAPHORE);
+    boolean satisfies(Locked.Type wanted) {
+        return wanted == type || (isExclusive(type) && wanted != Locked.Type.SEMAPHORE);
     }
 
     Claim withNames(Set<String> others) {

@@ -9,7 +9,7 @@ interface Gate {
     @Nullable
     Object pass(Work work) throws Throwable;
 
-    /** @param lenders holds of enclosing calls, which are shared where they fit */
+    /** Asks without blocking. The lenders are holds of enclosing calls, which are shared where they fit. */
     Acquisition ask(List<Hold> lenders);
 
     @FunctionalInterface

@@ -26,6 +26,7 @@ final class LockGate implements Gate {
     }
 
     @Override
+    @SuppressWarnings("NullAway") // It does not see that call() lets its result be null.
     public @Nullable Object pass(Work work) throws Throwable {
         // The client re-enters what the thread owns by itself, but a reactive method's hold belongs to no thread.
         for (Hold hold : Hold.entered()) {

@@ -2,7 +2,6 @@ package io.latchkey.spring.internal.aop;
 
 import io.latchkey.Latchkey;
 import io.latchkey.spring.Locked;
-import io.latchkey.spring.Locked.Type;
 import io.latchkey.spring.internal.Durations;
 import io.latchkey.spring.internal.Keys;
 import java.time.Duration;
@@ -14,7 +13,7 @@ import org.springframework.expression.spel.support.StandardEvaluationContext;
 /** A {@link Locked} annotation, checked and parsed. */
 final class LockedMethod implements GuardedMethod {
     private final String name;
-    private final Type type;
+    private final Locked.Type type;
     private final Shape shape;
     private final Duration waitTime;
     private final WhenBusy whenBusy;
@@ -41,8 +40,8 @@ final class LockedMethod implements GuardedMethod {
         whenBusy = parseWhenBusy(declaration);
     }
 
-    private static int permits(Type type, String text) {
-        if (type == Type.SEMAPHORE ? !text.matches("[1-9]\\d{0,8}") : !text.isEmpty()) {
+    private static int permits(Locked.Type type, String text) {
+        if (type == Locked.Type.SEMAPHORE ? !text.matches("[1-9]\\d{0,8}") : !text.isEmpty()) {
             throw new IllegalArgumentException("type = SEMAPHORE needs permits, a positive number, and no other type"
                     + " has any; here the type is " + type + " and permits is '" + text + "'");
         }
