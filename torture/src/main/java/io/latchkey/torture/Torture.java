@@ -58,7 +58,7 @@ public final class Torture implements Callable<Integer> {
     @Option(
             names = "--duration",
             paramLabel = "TIME",
-            description = "How long to go on starting faults: 90s, 15m (the default), 2h.")
+            description = "The least time to spend on faults: 90s, 15m (the default), 2h.")
     private Duration duration = Duration.ofMinutes(15);
 
     @Option(names = "--seed", paramLabel = "N", description = "Decides the schedule of faults. Random by default.")

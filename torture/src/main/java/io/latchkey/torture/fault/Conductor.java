@@ -68,18 +68,19 @@ public final class Conductor {
         history.record(new Event.Began(plan.subject().primitives()));
         fleet.joinAll();
         awaitWork(System.nanoTime());
-        long end = System.nanoTime() + plan.duration().toNanos();
         Iterator<Schedule.Entry> schedule = Schedule.of(plan.topology(), plan.seed())
                 .limit(plan.mostFaults())
                 .iterator();
-        do {
-            fleet.newcomer.leave();
-            play(schedule.next());
-        } while (schedule.hasNext() && System.nanoTime() - end < 0);
+        Event.Fault last = play(schedule.next());
+        long end = last.start() + plan.duration().toNanos();
+        while (schedule.hasNext() && last.healed() - end < 0) {
+            last = play(schedule.next());
+        }
         heal();
     }
 
-    private void play(Schedule.Entry entry) throws InterruptedException {
+    private Event.Fault play(Schedule.Entry entry) throws InterruptedException {
+        fleet.newcomer.leave();
         Thread.sleep(Math.round(
                 new Random(~entry.seed()).nextDouble(0.15, 0.5) * plan.lease().toMillis()));
         heal();
@@ -100,8 +101,10 @@ public final class Conductor {
         long healed = System.nanoTime();
         List<String> workers =
                 fleet.joined().stream().map(worker -> worker.name).toList();
-        history.record(new Event.Fault(entry.fault().toString(), entry.newcomerFirst(), start, healed, workers));
+        Event.Fault fault = new Event.Fault(entry.fault().toString(), entry.newcomerFirst(), start, healed, workers);
+        history.record(fault);
         awaitWork(healed);
+        return fault;
     }
 
     /** Records the failovers that it finds, because a busy machine causes some that no fault asked for. */
