@@ -16,8 +16,6 @@ import io.latchkey.Lockable;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
@@ -64,7 +62,7 @@ class ExclusionTest {
             assertThat(old.writeLock().tryLock()).isFalse();
             assertThat(OLD.redisson().getFairLock(name).tryLock()).isFalse();
         });
-        old.readLock().lock();
+        assertThat(old.readLock().tryLock()).isTrue();
         assertThat(lock.tryAcquire()).isEmpty();
         old.readLock().unlock();
     }
@@ -146,26 +144,20 @@ class ExclusionTest {
     }
 
     @Test
-    void anOldClientThatPollsGetsATurnAtABusyLock() throws Exception {
+    void afterASecondOfDemandTheKeyIsLeftFreeForLongerThanAnOldClientsPoll() throws Exception {
         Lockable lock = clients.connect(OldLibrary.EXPIRES_AT.bridge()).lock(name);
-        AtomicBoolean isOver = new AtomicBoolean();
-        Runnable hog = () -> {
-            while (!isOver.get()) {
-                lock.run(AMPLE, lease -> LockSupport.parkNanos(400_000_000));
-            }
-        };
-        CompletableFuture<Void> hogs = CompletableFuture.allOf(
-                CompletableFuture.runAsync(hog, task -> new Thread(task).start()),
-                CompletableFuture.runAsync(hog, task -> new Thread(task).start()));
-        eventually().until(() -> exists(name));
-        OldLock old = OLD.lock(OldLibrary.EXPIRES_AT, name);
+        Lease first = lock.acquire(AMPLE);
+        CompletableFuture<Lease> next = lock.acquireAsync(AMPLE);
+        Thread.sleep(1000);
+        long releasedAt = System.currentTimeMillis();
 
-        boolean gotATurn = old.tryLock(AMPLE);
+        first.close();
 
-        isOver.set(true);
-        assertThat(gotATurn).isTrue();
-        old.unlock();
-        hogs.join();
+        try (Lease second = next.get()) {
+            long retakenAt = Long.parseLong((String) SERVER.call("GET", name)) - Recipe.LONG_LIFE.toMillis();
+            assertThat(retakenAt - releasedAt).isGreaterThan(100);
+            second.ensureValid();
+        }
     }
 
     @Test

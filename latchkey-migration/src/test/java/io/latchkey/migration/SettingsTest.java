@@ -97,7 +97,8 @@ class SettingsTest {
         lock.acquire(AMPLE).close();
 
         eventually().until(() -> !exists(library.keyOf(name)));
-        assertThat(SERVER.call("ACL", "LOG")).isEqualTo(List.of());
+        // Redis 6.2 logs the CLIENT SETINFO that Lettuce tries on each new connection, and does without.
+        assertThat((List<?>) SERVER.call("ACL", "LOG")).allMatch(denial -> ((List<?>) denial).contains("client"));
         assertThat(Files.readString(Path.of("../docs/migration.md"))).contains("`" + format.acl() + "`");
     }
 

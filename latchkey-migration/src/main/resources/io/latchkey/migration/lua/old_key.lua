@@ -56,7 +56,7 @@ end
 -- Reads what any of RedisTemplate's serializers makes of a String or a Long, as plain bytes.
 local function timestamp(stored)
   if stored:sub(1, #JDK_LONG) == JDK_LONG then
-    return (struct.unpack('>i8', stored:sub(-8))) -- luacheck: read globals struct
+    return (struct.unpack('>i8', stored:sub(-8)))
   end
   if stored:sub(1, #JDK_STRING) == JDK_STRING then
     stored = stored:sub(#JDK_STRING + 3)
