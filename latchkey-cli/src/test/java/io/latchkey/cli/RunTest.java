@@ -110,15 +110,23 @@ class RunTest {
     }
 
     @Test
-    void killsTheCommandIfItIsKilledItself() throws Exception {
+    void killsEvenTheCommandsNewestChildIfItIsKilledItself() throws Exception {
         try (Launched launched = new Launched(
-                environment, "run", "killed", "--", "sh", "-c", "sleep 0.5; echo pid $$; exec sleep 300")) {
+                environment, "run", "killed", "--", "sh", "-c", "sleep 0.5; sleep 300 & echo pid $!; wait")) {
             long command = Long.parseLong(launched.awaitLine("pid "));
 
             launched.signal("KILL");
 
             await().atMost(WAIT).until(() -> !isRunning(command));
         }
+    }
+
+    @Test
+    void endsTheChildrenOfACommandThatASignalEnded() throws Exception {
+        Outcome outcome = run("orphans", "--", "sh", "-c", "sleep 300 >/dev/null 2>&1 & echo $!; sleep 2; kill $$");
+
+        assertThat(outcome.exit()).isEqualTo(143);
+        await().atMost(WAIT).until(() -> !isRunning(Long.parseLong(outcome.out().strip())));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.latchkey.LeaseLostException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
@@ -23,8 +24,9 @@ import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
 class ReactiveTransactionsTest {
-    private static final App app =
-            App.of(Manager.class, Service.class).withAuto(App.BOOT_TRANSACTIONS).start();
+    private static final App app = App.of(Manager.class, Service.class, Store.class)
+            .withAuto(App.BOOT_TRANSACTIONS)
+            .start();
     private final Service service = app.bean(Service.class);
     private final Manager manager = app.bean(Manager.class);
     private final TransactionalOperator caller = TransactionalOperator.create(manager);
@@ -77,6 +79,18 @@ class ReactiveTransactionsTest {
         public Mono<String> brief(Mono<String> work) {
             return work;
         }
+
+        @Locked(name = "row")
+        public Mono<String> around(Mono<String> work) {
+            return work;
+        }
+    }
+
+    static class Store {
+        @Transactional
+        public Mono<String> save() {
+            return Mono.just("saved");
+        }
     }
 
     @BeforeEach
@@ -114,6 +128,19 @@ class ReactiveTransactionsTest {
         var subscription = service.token().subscribe();
         await().atMost(App.PATIENCE).until(() -> commit.currentSubscriberCount() == 1);
         subscription.dispose();
+        commit.tryEmitEmpty();
+        app.rivalTakes("row").close();
+        assertThat(manager.steps).containsExactly("begin held", "commit held");
+    }
+
+    @Test
+    void cancellingDuringADeeperCommitDoesNotReleaseBeforeItEnds() {
+        Sinks.Empty<Void> commit = Sinks.empty();
+        manager.commitTime = commit.asMono();
+        var subscription = service.around(app.bean(Store.class).save()).subscribe();
+        await().atMost(App.PATIENCE).until(() -> commit.currentSubscriberCount() == 1);
+        subscription.dispose();
+        await().during(Duration.ofMillis(300)).atMost(App.PATIENCE).until(() -> app.isHeld("row"));
         commit.tryEmitEmpty();
         app.rivalTakes("row").close();
         assertThat(manager.steps).containsExactly("begin held", "commit held");

@@ -43,18 +43,27 @@ final class ProcessTree {
     /** Sends TERM to every process, and KILL to those that outlast the grace. */
     synchronized void end(Duration grace) {
         long deadline = System.nanoTime() + grace.toNanos();
-        survey();
-        known.forEach(ProcessHandle::destroy);
-        while (known.stream().anyMatch(ProcessHandle::isAlive) && deadline - System.nanoTime() > 0) {
-            LockSupport.parkNanos(POLL_NANOS);
+        try {
+            freeze();
+            known.forEach(ProcessHandle::destroy);
+            warden.signal("CONT", known);
+            while (!known.isEmpty() && deadline - System.nanoTime() > 0) {
+                LockSupport.parkNanos(POLL_NANOS);
+                survey();
+            }
+            freeze();
+        } finally {
+            known.forEach(ProcessHandle::destroyForcibly);
         }
-        // Stopped first, or a child born between the survey and its parent's death would escape.
+    }
+
+    // Otherwise a child born between the survey and its parent's death would escape.
+    private void freeze() {
         known.removeIf(process -> !process.isAlive());
         int sweeps = 0;
         do {
             warden.signal("STOP", known);
         } while (survey() && ++sweeps < MOST_SWEEPS);
-        known.forEach(ProcessHandle::destroyForcibly);
     }
 
     /** Returns whether it found a new process. */

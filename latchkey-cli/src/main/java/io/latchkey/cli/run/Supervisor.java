@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs one command for as long as a lease is valid. */
 final class Supervisor {
     private static final List<String> ENDING_SIGNALS = List.of("HUP", "INT", "TERM");
+    private static final List<Integer> CODES_OF_ENDING_SIGNALS = List.of(129, 130, 143);
 
     private final Lease lease;
     private final Duration grace;
@@ -29,12 +30,18 @@ final class Supervisor {
     int run(List<String> command) throws IOException, InterruptedException {
         try (Warden warden = new Warden()) {
             ProcessTree started = start(command, warden);
-            int exitCode = started.await();
-            // A shell that a signal ends leaves its children at work.
-            if (askedToEnd || !lease.isValid()) {
-                started.end(grace);
+            boolean endedByItself = false;
+            try {
+                int exitCode = started.await();
+                // A terminal's signal can end the command before it reaches this JVM.
+                endedByItself = !askedToEnd && !CODES_OF_ENDING_SIGNALS.contains(exitCode) && lease.isValid();
+                return exitCode;
+            } finally {
+                // A shell that a signal ends leaves its children at work.
+                if (!endedByItself) {
+                    started.end(grace);
+                }
             }
-            return exitCode;
         }
     }
 

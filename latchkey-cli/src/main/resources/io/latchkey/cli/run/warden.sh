@@ -21,6 +21,15 @@ while read -r order pids; do
   fi
   echo
 done
+
+# The list may be out of date. Stopped processes have no more children, so it can be completed before the kill.
+found=$watched
+while [ -n "$found" ]; do
+  for pid in $found; do kill -s STOP "$pid"; done
+  found=$(ps -A -o pid= -o ppid= | awk -v known=" $watched " 'index(known, " " $2 " ") && !index(known, " " $1 " ") {
+    printf " %s", $1 }')
+  watched=$watched$found
+done
 for pid in $watched; do
   kill -s KILL "$pid"
 done

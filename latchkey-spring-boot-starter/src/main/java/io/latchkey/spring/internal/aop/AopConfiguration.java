@@ -71,6 +71,12 @@ public final class AopConfiguration {
 
     @Bean
     @Role(ROLE_INFRASTRUCTURE)
+    static Advisor latchkeyDeeperTransactionsAdvisor() {
+        return new DeeperTransactions();
+    }
+
+    @Bean
+    @Role(ROLE_INFRASTRUCTURE)
     static ShutdownOrder latchkeyShutdownOrder(ConfigurableListableBeanFactory beans, AnnotatedBeans annotated) {
         return new ShutdownOrder(beans, annotated);
     }

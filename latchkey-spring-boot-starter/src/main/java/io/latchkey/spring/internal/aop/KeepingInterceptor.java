@@ -19,8 +19,8 @@ record KeepingInterceptor(AnnotatedMethods<?> methods) implements MethodIntercep
             BlockingTransactions.keepCurrentHold();
             return invocation.proceed();
         }
-        Flux<Object> work = ReactiveTransactions.keepCurrentHold()
-                .thenMany(ReactiveCall.proceed((ProxyMethodInvocation) invocation));
+        Flux<Object> work =
+                ReactiveTransactions.keepHolds().thenMany(ReactiveCall.proceed((ProxyMethodInvocation) invocation));
         return shape == Shape.MONO ? work.singleOrEmpty() : work;
     }
 }

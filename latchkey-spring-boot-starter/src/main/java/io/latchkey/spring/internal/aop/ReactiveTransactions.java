@@ -35,20 +35,27 @@ final class ReactiveTransactions {
         return holds;
     }
 
-    static Mono<Void> keepCurrentHold() {
+    /** Has the subscriber's transaction, if there is one, keep every hold that the subscriber is in. */
+    static Mono<Void> keepHolds() {
         return Mono.deferContextual(context -> current()
                 .filter(transaction -> transaction.isActualTransactionActive() && transaction.isSynchronizationActive())
-                .doOnNext(transaction -> keep(ReactiveCall.holdsIn(context), transaction))
+                .doOnNext(transaction -> ReactiveCall.holdsIn(context).forEach(hold -> keep(hold, transaction)))
                 .then());
     }
 
     // Spring's record of a transaction is not thread-safe, and calls within one are granted on several threads.
-    private static synchronized void keep(List<Hold> entered, TransactionSynchronizationManager transaction) {
-        Hold hold = entered.isEmpty() ? null : entered.get(entered.size() - 1).share();
-        if (hold != null) {
+    private static synchronized void keep(Hold entered, TransactionSynchronizationManager transaction) {
+        Hold hold = entered.share();
+        if (hold == null) {
+            return;
+        }
+        try {
             Holds holds = holdsOf(transaction);
-            holds.kept.add(hold);
             transaction.registerSynchronization(new Kept(hold, holds));
+            holds.kept.add(hold);
+        } catch (RuntimeException transactionHasEnded) {
+            hold.release();
+            throw transactionHasEnded;
         }
     }
 
