@@ -18,6 +18,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @Execution(CONCURRENT)
 class FailoverTest {
+    private static final Duration OUTLASTS_A_FAILOVER = Duration.ofSeconds(6);
+
     @ParameterizedTest
     @EnumSource
     void aHolderKeepsALockThatThePromotedReplicaMissed(Failover failover) {
@@ -42,7 +44,7 @@ class FailoverTest {
     @ParameterizedTest
     @EnumSource
     void aSecondCrashDuringTheRecoveryFailsBack(Failover failover) {
-        Scenario.run(failover.topology(), SHORT_LEASE, s -> {
+        Scenario.run(failover.topology(), DEFAULT_LEASE, s -> {
             RedisNode first = s.primary();
             s.replica().lag();
             s.hold();
@@ -84,7 +86,7 @@ class FailoverTest {
     @ParameterizedTest
     @EnumSource
     void aFrozenPrimaryIsReplacedAndThawed(Failover failover) {
-        Scenario.run(failover.topology(), SHORT_LEASE, s -> {
+        Scenario.run(failover.topology(), OUTLASTS_A_FAILOVER, s -> {
             RedisNode old = s.primary();
             s.replica().lag();
             s.hold();
