@@ -75,6 +75,10 @@ final class OldKey {
         return !written.isEmpty();
     }
 
+    boolean isTimestamp() {
+        return format == Format.ACQUIRED_AT || format == Format.EXPIRES_AT;
+    }
+
     CompletableFuture<Answer> release(long waitNanos) {
         return send("release", waitNanos);
     }

@@ -88,14 +88,16 @@ final class Tenure {
             bridge.turns.held(grant.claim().name(), keptSince, bridge.context.now());
         }
         CompletableFuture<Boolean> over = new CompletableFuture<>();
-        key.release(bridge.staleNanos).whenComplete((answer, failure) -> {
-            if (failure == null && isKept && answer.isFirstTry() && !answer.isDone()) {
-                over.completeExceptionally(
-                        new LeaseLostException("The lease on " + grant.claim() + " was lost: " + theft(answer)));
-            } else {
-                over.complete(true);
-            }
-        });
+        // A timestamp names no owner, so a try after the grant has gone could delete the next holder's.
+        key.release(key.isTimestamp() ? Math.min(RELEASE_PATIENCE, bridge.staleNanos) : bridge.staleNanos)
+                .whenComplete((answer, failure) -> {
+                    if (failure == null && isKept && answer.isFirstTry() && !answer.isDone()) {
+                        over.completeExceptionally(new LeaseLostException(
+                                "The lease on " + grant.claim() + " was lost: " + theft(answer)));
+                    } else {
+                        over.complete(true);
+                    }
+                });
         return over.completeOnTimeout(false, RELEASE_PATIENCE, NANOSECONDS);
     }
 }
