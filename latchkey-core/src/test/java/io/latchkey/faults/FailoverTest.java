@@ -109,6 +109,24 @@ class FailoverTest {
         });
     }
 
+    /** With one Sentinel down, every failover has a moment in which the other two disagree. */
+    @Test
+    void aClientThatStartsWhileTheSentinelsHaveNoMajorityWaitsForOne() {
+        Scenario.run(sentinel(), DEFAULT_LEASE, s -> {
+            s.hold();
+            s.redis.sentinels().subList(0, 2).forEach(RedisNode::kill);
+            Party newcomer = s.join("newcomer", unwired -> {});
+            newcomer.keepTrying(Scenario.LOCK);
+            s.await(() -> !newcomer.wiring()
+                    .to(s.redis.sentinels().get(2))
+                    .connections()
+                    .isEmpty());
+            sleep(Duration.ofMillis(500));
+            s.redis.heal();
+            newcomer.client();
+        });
+    }
+
     @Test
     void withoutAMajorityOfSentinelsLeasesLapse() {
         Scenario.run(sentinel(), SHORT_LEASE, s -> {

@@ -76,7 +76,10 @@ public final class Deployment implements AutoCloseable {
         try {
             await(sentinels.poll(0), firstSeed);
         } catch (UnavailableException e) {
-            throw withAdvice(e);
+            // Sentinels disagree for a moment in every failover, and admission waits that out.
+            if (!sentinels.hasAnswered()) {
+                throw withAdvice(e);
+            }
         }
         return sentinels;
     }

@@ -51,6 +51,10 @@ final class Electorate {
         return poll.result;
     }
 
+    boolean hasAnswered() {
+        return directory != null;
+    }
+
     /** What the last successful poll says of this slot, if that was a moment ago. */
     @Nullable
     Primary lastKnown(int slot) {
