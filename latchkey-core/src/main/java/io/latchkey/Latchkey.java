@@ -53,7 +53,7 @@ public final class Latchkey implements AutoCloseable {
 
     /**
      * An exclusive lock, and the fastest under contention. Clients take turns in order of arrival, and so do the threads
-     * of one client; but a client may pass the lock among its own threads for 20 ms before the next client's turn.
+     * of one client; but a client may pass the lock among its own threads for up to 30 ms before the next client's turn.
      */
     public Lockable lock(String name) {
         return new Locking(client, List.of(Claim.exclusive(Kind.LOCK, name, false)));

@@ -25,6 +25,7 @@ final class LocalQueue {
     private List<CompletableFuture<@Nullable Void>> releases = new ArrayList<>();
 
     private long sliceEndsAt;
+    private long lastArrivalBeforeSlice;
     private int handOvers;
     private long answeredThrough;
     private boolean holderIsSilent;
@@ -133,6 +134,7 @@ final class LocalQueue {
     /** Takes a grant from Redis. */
     void grant(Waiter waiter, long token) {
         sliceEndsAt = partition.context.now() + Timing.SLICE;
+        lastArrivalBeforeSlice = line.lastArrival();
         handOvers = 0;
         holderIsSilent = false;
         if (line.contains(waiter)) {
@@ -182,7 +184,12 @@ final class LocalQueue {
                 && !line.isEmpty()
                 && !line.first().claim.fair()
                 && handOvers < MOST_HAND_OVERS
-                && partition.context.now() - sliceEndsAt < 0;
+                && partition.context.now() - sliceEndsAt < overtimeFor(line.first());
+    }
+
+    // One who just misses a slice would wait for a second round of all the other clients.
+    private long overtimeFor(Waiter waiter) {
+        return waiter.arrival <= lastArrivalBeforeSlice ? Timing.SLICE / 2 : 0;
     }
 
     /** Gives up a lost grant. */

@@ -27,7 +27,8 @@ public class BootConsumer {
 
         @Locked(name = "stock", key = "#sku", waitTime = "3s")
         public String sell(String sku) {
-            return "Order " + latchkey.sequence("order").next() + " under token " + CurrentLease.get().token();
+            return "Order " + latchkey.sequence("order").next() + " under token "
+                    + CurrentLease.get().token();
         }
     }
 }
