@@ -123,7 +123,7 @@ class RunTest {
 
     @Test
     void endsTheChildrenOfACommandThatASignalEnded() throws Exception {
-        Outcome outcome = run("orphans", "--", "sh", "-c", "sleep 300 >/dev/null 2>&1 & echo $!; sleep 2; kill $$");
+        Outcome outcome = run("orphans", "--", "sh", "-c", "sleep 300 >/dev/null 2>&1 & echo $!; sleep 3; kill $$");
 
         assertThat(outcome.exit()).isEqualTo(143);
         await().atMost(WAIT).until(() -> !isRunning(Long.parseLong(outcome.out().strip())));
@@ -131,19 +131,15 @@ class RunTest {
 
     @Test
     void endsAStubbornTreeBeforeAnyoneElseIsGranted() throws Exception {
-        Outcome.of("init", "--redis", redis.uri(), "--namespace", "short", "--lease", "4s")
-                .succeeded();
+        redis.initialize("cut-off");
         // The grandchild ignores TERM, and has lost its parent by the time that it says who it is.
         String script =
-                "trap '' TERM; pid=$(sleep 300 >/dev/null & echo $!; sleep 1); echo orphan $pid; echo top $$; sleep 300";
+                "trap '' TERM; pid=$(sleep 300 >/dev/null & echo $!; sleep 3); echo orphan $pid; echo top $$; sleep 300";
         try (TcpProxy proxy = redis.proxy();
-                Latchkey next = Latchkey.builder()
-                        .uri(redis.uri())
-                        .namespace("short")
-                        .lease(Duration.ofSeconds(4))
-                        .connect();
+                Latchkey next =
+                        Latchkey.builder().uri(redis.uri()).namespace("cut-off").connect();
                 Launched launched = new Launched(
-                        Map.of("LATCHKEY_NAMESPACE", "short"),
+                        Map.of("LATCHKEY_NAMESPACE", "cut-off"),
                         "run",
                         "--redis",
                         proxy.uri(),

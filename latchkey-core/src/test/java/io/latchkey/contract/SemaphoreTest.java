@@ -12,6 +12,8 @@ import io.latchkey.Latchkey;
 import io.latchkey.LatchkeyException;
 import io.latchkey.Lease;
 import io.latchkey.Lockable;
+import io.latchkey.support.Rig;
+import io.latchkey.support.SharedRedis;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -163,5 +165,19 @@ class SemaphoreTest extends Contract {
     private void forgetSizeOnceIdle(Lockable everyPermit) {
         everyPermit.tryAcquire().orElseThrow().close();
         rig.primary().call("HDEL", rig.key(), "s:" + NAME);
+    }
+
+    @Test
+    void aRefusedSizeOfAnIdleResizedSemaphoreCostsTheClientNothingElse() {
+        try (Rig alone = Rig.on(SharedRedis.STANDALONE.get())) {
+            Latchkey client = alone.connect();
+            client.semaphore("exports", 2).resize(5);
+
+            assertThatThrownBy(() -> client.semaphore("exports", 2).acquire(AMPLE))
+                    .hasMessageContaining("has 5 permits");
+            for (int i = 0; i < 3; i++) {
+                client.lock("other").acquire(alone.lease().dividedBy(2)).close();
+            }
+        }
     }
 }

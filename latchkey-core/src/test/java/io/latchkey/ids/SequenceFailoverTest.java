@@ -181,4 +181,27 @@ class SequenceFailoverTest {
             assertThat(sequence.next()).isEqualTo(2);
         }
     }
+
+    @Test
+    void givingUpOnOneReplicaKeepsTheOtherCountedForEveryClient() {
+        try (RedisTopology redis = RedisTopology.replicated().replicas(2).start();
+                Rig rig = Rig.on(redis, Duration.ofSeconds(2))) {
+            Sequence sequence = rig.connect().sequence("n").withTimeout(Rig.AMPLE);
+            List<RedisNode> replicas = redis.replicas();
+            sequence.next();
+            replicas.get(0).kill();
+            assertThatThrownBy(sequence.withTimeout(BRIEFLY)::next).isInstanceOf(UnavailableException.class);
+            long firstLoss = System.nanoTime();
+            Sequence newcomer = rig.connect().sequence("n");
+            // Long enough for the first to be given up on, and too short for the second.
+            Rig.eventually()
+                    .until(() -> System.nanoTime() - firstLoss
+                            > Duration.ofSeconds(1).toNanos());
+            replicas.get(1).kill();
+
+            assertThatThrownBy(sequence.withTimeout(Duration.ofMillis(1700))::next)
+                    .isInstanceOf(UnavailableException.class);
+            assertThatThrownBy(newcomer.withTimeout(BRIEFLY)::next).isInstanceOf(UnavailableException.class);
+        }
+    }
 }

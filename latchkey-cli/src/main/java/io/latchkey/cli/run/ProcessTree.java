@@ -47,9 +47,9 @@ final class ProcessTree {
             freeze();
             known.forEach(ProcessHandle::destroy);
             warden.signal("CONT", known);
-            while (!known.isEmpty() && deadline - System.nanoTime() > 0) {
+            // No surveys here: a slow one would make the KILL late.
+            while (known.stream().anyMatch(ProcessHandle::isAlive) && deadline - System.nanoTime() > 0) {
                 LockSupport.parkNanos(POLL_NANOS);
-                survey();
             }
             freeze();
         } finally {

@@ -36,6 +36,7 @@ public final class Grant {
     private volatile long trustedFor = Long.MAX_VALUE;
     private String distrust = "";
     private boolean isReleased;
+    private boolean isLettingGo;
     private int extraOwners;
     private @Nullable Supplier<CompletableFuture<?>> attachment;
     private List<Teller> lossListeners = List.of();
@@ -276,8 +277,12 @@ public final class Grant {
         return freed;
     }
 
+    // Once, or a second call would free the name while the attachment is still being given up.
     private void letGo() {
-        afterDetaching(loss -> queue.letGo(this));
+        if (!isLettingGo) {
+            isLettingGo = true;
+            afterDetaching(loss -> queue.letGo(this));
+        }
     }
 
     public boolean belongsTo(Context client) {

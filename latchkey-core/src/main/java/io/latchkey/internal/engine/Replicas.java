@@ -1,6 +1,7 @@
 package io.latchkey.internal.engine;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.latchkey.UnavailableException;
 import io.latchkey.internal.redis.Address;
@@ -23,11 +24,15 @@ final class Replicas {
     private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
 
     private final Context context;
+    private final long waitMillis;
     private final Map<Address, Watch> byPrimary = new ConcurrentHashMap<>();
     private volatile @Nullable String trouble;
 
     Replicas(Context context) {
         this.context = context;
+        // A draw can sit behind two WAITs before its own, and is given up after two seconds.
+        waitMillis = Math.max(
+                100, Math.min(500, NANOSECONDS.toMillis(context.timing().heartbeat()) / 2));
     }
 
     /**
@@ -48,7 +53,7 @@ final class Replicas {
         if (wanted == 0) {
             return completedFuture(0);
         }
-        return connection.awaitReplicas(wanted).thenAccept(acknowledged -> {
+        return connection.awaitReplicas(wanted, waitMillis).thenAccept(acknowledged -> {
             boolean isSafe = watch.accepts(acknowledged, connection, tap.key(), (Long) replication.get(2));
             trouble = isSafe && acknowledged >= required
                     ? null
@@ -105,7 +110,7 @@ final class Replicas {
                     shortage = null;
                 } else if (shortage == null) {
                     shortage = new Shortage(connection, key, offset, (int) expected, context.now());
-                    watch(shortage);
+                    watch(shortage, acknowledged);
                 }
                 return acknowledged >= expected;
             } finally {
@@ -114,26 +119,27 @@ final class Replicas {
         }
 
         // Callers may stop asking. Unwatched, two short absences would look like one long one.
-        private void watch(Shortage watched) {
+        private void watch(Shortage watched, long survivors) {
             context.threads().after(context.timing().pace(), () -> {
                 // Judged before asking, since an answer may be read long after it was given.
                 boolean isLong =
                         context.now() - watched.since() >= context.timing().lease();
                 watched.connection()
-                        .awaitReplicas(watched.replicas())
+                        .awaitReplicas(watched.replicas(), waitMillis)
                         .whenComplete((acknowledged, failure) -> ifCurrent(watched, () -> {
                             if (failure != null || acknowledged >= watched.replicas()) {
                                 shortage = null;
                             } else if (isLong) {
-                                giveUpIfStillPrimary(watched, acknowledged);
+                                giveUpIfStillPrimary(watched, Math.max(survivors, acknowledged));
                             } else {
-                                watch(watched);
+                                watch(watched, Math.max(survivors, acknowledged));
                             }
                         }));
             });
         }
 
-        private void giveUpIfStillPrimary(Shortage watched, long acknowledged) {
+        // A replica that answered at any time in the shortage has not been away for a lease, so it still counts.
+        private void giveUpIfStillPrimary(Shortage watched, long survivors) {
             Address primary = watched.connection().address();
             context.deployment()
                     .primaryOf(watched.key())
@@ -143,11 +149,12 @@ final class Replicas {
                             LOG.warn(
                                     "Sequences on {} go on with {} of {} replica(s). If a missing one is promoted, numbers can repeat",
                                     primary,
-                                    acknowledged,
+                                    survivors,
                                     expected);
-                            expected = acknowledged;
+                            expected = survivors;
                             givenUpAtOffset = watched.offset() + 1;
-                            givenUp = Map.of("given_up_on", replid, "given_up_at", givenUpAtOffset);
+                            givenUp = Map.of(
+                                    "given_up_on", replid, "given_up_at", givenUpAtOffset, "survivors", survivors);
                         }
                     }));
         }

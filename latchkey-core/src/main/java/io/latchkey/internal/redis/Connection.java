@@ -46,11 +46,11 @@ public final class Connection {
     }
 
     /**
-     * Stalls this connection for a moment, until so many replicas have all that it has written, and gives how many do.
+     * Stalls this connection for up to so long, until so many replicas have all that it has written, and gives how many do.
      * Callers that come while one WAIT is under way share the next.
      */
-    public CompletableFuture<Long> awaitReplicas(int replicas) {
-        return replicaWaits.await(replicas);
+    public CompletableFuture<Long> awaitReplicas(int replicas, long millis) {
+        return replicaWaits.await(replicas, millis);
     }
 
     public Address address() {

@@ -7,19 +7,20 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection's WAITs: one at a time, each for all who asked before it was sent. */
 final class ReplicaWaits {
-    private static final long WAIT_MILLIS = 100;
 
     private final Connection connection;
     private final ReentrantLock lock = new ReentrantLock();
     private boolean isWaiting;
     private @Nullable CompletableFuture<Long> next;
     private int nextReplicas;
+    private volatile long waitMillis;
 
     ReplicaWaits(Connection connection) {
         this.connection = connection;
     }
 
-    CompletableFuture<Long> await(int replicas) {
+    CompletableFuture<Long> await(int replicas, long millis) {
+        waitMillis = millis;
         CompletableFuture<Long> shared;
         boolean isFirst;
         lock.lock();
@@ -52,7 +53,7 @@ final class ReplicaWaits {
             lock.unlock();
         }
         if (due != null) {
-            connection.call(CommandType.WAIT, replicas, WAIT_MILLIS).whenComplete((reply, failure) -> {
+            connection.call(CommandType.WAIT, replicas, waitMillis).whenComplete((reply, failure) -> {
                 if (failure == null) {
                     due.complete((Long) reply.get(0));
                 } else {

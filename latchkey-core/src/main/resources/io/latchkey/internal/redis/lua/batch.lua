@@ -14,7 +14,8 @@
 -- serve.lua can serve any batch. This file is a short cut, at a third of the cost, for most of them: nothing is due in
 -- the partition, and each operation takes a free name or gives up one that nobody else wants. It writes nothing until
 -- it knows that.
-local TAKE, REST_OF_ENTRY = 84, 45 -- the byte 'T'; the bytes of an entry after its member and thread
+local TAKE = 84 -- the byte 'T'
+local PINNED, REST_OF_ENTRY = 9, 45 -- that flag's place in a record; an entry's bytes after its member and thread
 local key, count, pack, read = KEYS[1], (#ARGV - 1) / 2, struct.pack, struct.unpack
 local id, number, phase, epoch, version, token, lease, partitions, blind = cmsgpack.unpack(ARGV[1])
 if phase ~= 'beat' then return require('serve') end
@@ -46,9 +47,9 @@ local written, deleted, results, last = { 'pulse', '', member_field, '' }, {}, {
 counter = stamp
 for i = 1, count do
   local body, stored = ARGV[count + 1 + i], found[3 + i]
-  if body == '' and stored then
-    local _, _, pinned, holder, _, rest = read('>I4I4BBc0Bc0', stored)
-    if pinned == 1 or holder ~= id or rest + REST_OF_ENTRY <= #stored then return require('serve') end
+  if body == '' and stored and stored:byte(PINNED) == 0 then
+    local holder, _, rest = read('>Bc0Bc0', stored, PINNED + 1)
+    if holder ~= id or rest + REST_OF_ENTRY <= #stored then return require('serve') end
     deleted[#deleted + 1], results[i] = ARGV[1 + i], 0
   elseif not stored and body:byte() == TAKE then
     local size, weight, thread = read('>xI4I4Bc0', body)

@@ -3,7 +3,7 @@
 --            many replicas that had, and an offset that all of them had reached), and
 --            d:CLIENT = "number period last time" for each recent client's latest draw
 --   ARGV[1]  MessagePack: a map of client, number, count, first, expiry (ms or 0), patience (s), blind;
---            given_up_on and given_up_at (a replid, and the offset below which its replicas count as gone);
+--            given_up_on, given_up_at and survivors (a replid, an offset, and how many of its replicas still count);
 --            period, from and to (the caller's idea of the current period);
 --            seen and seen_period; floored (whether there is a floor), and floor, floor_period and floor_replid
 --   reply    { 'drawn', last, period, replid, replicas it had, replication offset, offsets of the online replicas... },
@@ -18,7 +18,7 @@ if format and format ~= '1' then return { 'refused', 'format', format } end
 local info = draw.blind and '' or redis.call('INFO', 'replication')
 local replid, time = info:match('master_replid:(%x+)') or '', tonumber(redis.call('TIME')[1])
 had, had_at = drawn_on == replid and tonumber(had) or 0, tonumber(had_at) or 0
-if draw.given_up_on == replid and had_at < draw.given_up_at then had = 0 end
+if draw.given_up_on == replid and had_at < draw.given_up_at then had = math.min(had, draw.survivors) end
 
 local function reply(drawn, of_period)
   local parts = { 'drawn', drawn, of_period, replid, had, tonumber(info:match('master_repl_offset:(%d+)')) or 0 }
