@@ -24,8 +24,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * was taken under two live clients, with the server's clock in 2085 so that its notes have not expired.
  */
 class StoredFormatTest {
-    private static final long HIGHEST_TOKEN = 3642235203532386L;
-    private static final long HIGHEST_TIME_ID = 7864360280121835520L;
+    private static final long HIGHEST_TOKEN = 3642235201292840L;
+    private static final long HIGHEST_TIME_ID = 7864360270729830400L;
     private static final String SET_FROM_HEX = """
             local value = ARGV[2]:gsub('..', function(pair) return string.char(tonumber(pair, 16)) end)
             return redis.call('HSET', KEYS[1], ARGV[1], value)

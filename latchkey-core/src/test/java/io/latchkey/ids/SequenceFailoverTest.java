@@ -111,6 +111,27 @@ class SequenceFailoverTest {
     }
 
     @Test
+    void aRestartedPrimaryStillWaitsForItsReplica() {
+        try (RedisTopology redis = RedisTopology.replicated().appendOnly().start();
+                Rig rig = Rig.on(redis)) {
+            Latchkey drawer = rig.connect();
+            Sequence untouched = rig.connect().sequence("n");
+            RedisNode primary = redis.primary();
+            RedisNode replica = redis.replicas().get(0);
+            drawer.sequence("n").next();
+            replica.freeze();
+            primary.restartFromAof();
+
+            assertThatThrownBy(untouched.withTimeout(Duration.ofSeconds(3))::next)
+                    .hasMessageContaining("0 of 1 replica");
+            assertThatThrownBy(drawer.sequence("new").withTimeout(BRIEFLY)::next)
+                    .isInstanceOf(UnavailableException.class);
+            replica.thaw();
+            assertThat(untouched.withTimeout(Rig.AMPLE).next()).isGreaterThan(1);
+        }
+    }
+
+    @Test
     void theFloorCoversAnOldSnapshot() {
         try (RedisTopology redis = RedisTopology.standalone().start();
                 Rig rig = Rig.on(redis, Duration.ofSeconds(2))) {

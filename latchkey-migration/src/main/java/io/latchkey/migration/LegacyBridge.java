@@ -67,12 +67,16 @@ public final class LegacyBridge implements Bridge, Taker.Wrapper {
         return with(next -> next.staleAfter = threshold);
     }
 
-    /** Makes the old key from a pattern, such as {@code lock:{name}}, in which {@code {name}} is the lock's name. */
+    /**
+     * Makes the old key from a pattern, such as {@code lock:{name}}, in which {@code {name}} is the lock's name.
+     * White space around the pattern is dropped.
+     */
     public LegacyBridge keys(String pattern) {
         require(
                 pattern.contains(NAME),
                 "The key pattern '" + Names.printable(pattern) + "' lacks " + NAME + ". Write it like lock:" + NAME);
-        return keys(name -> pattern.replace(NAME, name));
+        String stripped = pattern.strip();
+        return keys(name -> stripped.replace(NAME, name));
     }
 
     /**
@@ -117,7 +121,7 @@ public final class LegacyBridge implements Bridge, Taker.Wrapper {
     public LegacyBridge registryKey(String registryKey) {
         require(settings.format == Format.SPRING_INTEGRATION, "Only the spring-integration bridge has a registry key");
         require(!registryKey.isBlank(), "The registry key is empty. Give the one that RedisLockRegistry was made with");
-        return with(next -> next.registryKey = registryKey);
+        return with(next -> next.registryKey = registryKey.strip());
     }
 
     /** Not part of the API: the client calls it as it connects. */

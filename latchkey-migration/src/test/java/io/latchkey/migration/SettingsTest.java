@@ -60,7 +60,7 @@ class SettingsTest {
     @Test
     void aSettingLeavesTheBridgeItCameFromAsItWas() {
         LegacyBridge plain = OldLibrary.SETNX.bridge();
-        LegacyBridge prefixed = plain.keys("$1\\{{name}}");
+        LegacyBridge prefixed = plain.keys(" $1\\{{name}}\r\n");
 
         clients.connect(plain)
                 .lock(name)

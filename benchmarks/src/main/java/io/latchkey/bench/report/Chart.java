@@ -17,18 +17,6 @@ final class Chart {
     private static final int BAR_SPAN = 480;
     private static final int LINE = 20;
 
-    private static final String FRAME = """
-            <svg xmlns="http://www.w3.org/2000/svg" width="%1$d" height="%2$d" viewBox="0 0 %1$d %2$d" role="img">
-            <title>Operations a second: Latchkey and its peers</title>
-            <style>
-            text { font: 13px system-ui, sans-serif; fill: #1f2328 }
-            .row { font-weight: 600 } .note { fill: #59636e } .name { text-anchor: end }
-            .ours { fill: #2f81f7 } .peer { fill: #afb8c1 } path { stroke: #1f2328 }
-            </style>
-            <rect width="100%%" height="100%%" fill="#fff"/>
-            %3$s</svg>
-            """;
-
     private final StringBuilder shapes = new StringBuilder();
     private int y = MARGIN + LINE / 2;
 
@@ -41,7 +29,17 @@ final class Chart {
                 MARGIN,
                 "Medians, with a line from the slowest run to the fastest. Each group has its own scale.");
         comparisons.forEach(chart::group);
-        return String.format(Locale.ROOT, FRAME, WIDTH, chart.y + MARGIN, chart.shapes);
+        return String.format(Locale.ROOT, """
+            <svg xmlns="http://www.w3.org/2000/svg" width="%1$d" height="%2$d" viewBox="0 0 %1$d %2$d" role="img">
+            <title>Operations a second: Latchkey and its peers</title>
+            <style>
+            text { font: 13px system-ui, sans-serif; fill: #1f2328 }
+            .row { font-weight: 600 } .note { fill: #59636e } .name { text-anchor: end }
+            .ours { fill: #2f81f7 } .peer { fill: #afb8c1 } path { stroke: #1f2328 }
+            </style>
+            <rect width="100%%" height="100%%" fill="#fff"/>
+            %3$s</svg>
+            """, WIDTH, chart.y + MARGIN, chart.shapes);
     }
 
     private void group(Comparison comparison) {

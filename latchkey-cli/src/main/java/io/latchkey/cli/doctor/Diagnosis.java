@@ -119,7 +119,7 @@ record Diagnosis(Topology topology, Optional<Voters> voters, List<Server> server
 
     private Guarantee sequences() {
         return Guarantee.of("sequences", "Sequences without a floor do not repeat after a restart")
-                .failsIf(denied().contains("WAIT"), "Allow WAIT (+wait).")
+                .failsIf(denied().contains("WAIT"), "Allow what sequences need: +hincrby +hgetall +pexpire +del +wait.")
                 .failsIf(any(Server::mayEvict), "Stop evicting keys that have no TTL.")
                 .failsIf(
                         any(server -> !server.isOpaque() && !server.hasAof()),

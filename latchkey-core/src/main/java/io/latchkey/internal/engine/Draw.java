@@ -82,7 +82,7 @@ final class Draw {
         requireValidMember();
         Map<String, Object> givenUp = counters.replicas.givenUp(connection);
         return connection
-                .run(DRAW, tap.key(), (Object) MessagePack.of(arguments(givenUp)))
+                .run(DRAW, tap.key(), (Object) MessagePack.of(arguments(connection, givenUp)))
                 .thenCompose(reply -> {
                     if (!reply.get(0).equals("drawn")) {
                         return completedFuture(reply);
@@ -103,10 +103,11 @@ final class Draw {
         }
     }
 
-    private Map<String, Object> arguments(Map<String, Object> givenUp) {
+    private Map<String, Object> arguments(Connection connection, Map<String, Object> givenUp) {
         Period period = tap.periods().apply(wallSeconds() + counters.clockOffset);
         Map<String, Object> draw = new HashMap<>(floor);
         draw.put("client", context.identity().clientId());
+        draw.put("address", connection.address().toString());
         draw.put("number", number);
         draw.put("count", count);
         draw.put("first", Long.toString(tap.first()));

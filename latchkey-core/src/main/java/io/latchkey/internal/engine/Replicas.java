@@ -47,7 +47,7 @@ final class Replicas {
                 connection.address(),
                 (address, known) -> known != null && known.replid.equals(replication.get(0))
                         ? known
-                        : new Watch(replication.get(0)));
+                        : new Watch(replication.get(0), known == null ? 0 : known.expected));
         int wanted = Math.max(
                 required, watch.expect(givenUp, (Long) replication.get(1), replication.subList(3, replication.size())));
         if (wanted == 0) {
@@ -81,11 +81,13 @@ final class Replicas {
         volatile Map<String, Object> givenUp = Map.of();
         private final ReentrantLock lock = new ReentrantLock();
         private long givenUpAtOffset;
-        private long expected;
+        private volatile long expected;
         private @Nullable Shortage shortage;
 
-        Watch(Object replid) {
+        // A restart begins a new spell, with the same replicas.
+        Watch(Object replid, long expected) {
             this.replid = replid;
+            this.expected = expected;
         }
 
         int expect(Map<String, Object> givenUpWhenSent, long had, List<Object> onlineOffsets) {

@@ -15,6 +15,8 @@ public final class Failures {
     private static final String ACL = "~latchkey:* &latchkey:* +evalsha +eval +subscribe +publish +info +time +hget"
             + " +hmget +hset +hdel +hscan";
 
+    private static final String ACL_FOR_SEQUENCES = "+hincrby +hgetall +pexpire +del +wait";
+
     private Failures() {}
 
     /** The error for users, given the server that was being talked to. */
@@ -52,7 +54,7 @@ public final class Failures {
         if (said.contains("NOPERM") || said.contains("ACL") || said.contains("user executing the script")) {
             return new LatchkeyException(
                     redis + " denied a command (" + said + "). Allow it for this user. Locks need " + ACL
-                            + ", and +cluster|nodes on a Cluster",
+                            + ", and +cluster|nodes on a Cluster. Sequences also need " + ACL_FOR_SEQUENCES,
                     failure);
         }
         if (said.contains("WRONGTYPE")) {

@@ -1,8 +1,8 @@
 -- Draws consecutive numbers from a counter. Numbers stay text throughout, because Lua rounds them above 2^53.
---   KEYS[1]  a hash: format, last, period, replid (the primary it was last drawn on), replicas and replicas_at (how
---            many replicas that had, and an offset that all of them had reached), and
+--   KEYS[1]  a hash: format, last, period, replid and address (of the primary it was last drawn on), replicas and
+--            replicas_at (how many replicas that had, and an offset that all of them had reached), and
 --            d:CLIENT = "number period last time" for each recent client's latest draw
---   ARGV[1]  MessagePack: a map of client, number, count, first, expiry (ms or 0), patience (s), blind;
+--   ARGV[1]  MessagePack: a map of client, address, number, count, first, expiry (ms or 0), patience (s), blind;
 --            given_up_on, given_up_at and survivors (a replid, an offset, and how many of its replicas still count);
 --            period, from and to (the caller's idea of the current period);
 --            seen and seen_period; floored (whether there is a floor), and floor, floor_period and floor_replid
@@ -11,13 +11,17 @@
 local DRAWS_KEPT_SECONDS = 600
 local key, draw = KEYS[1], cmsgpack.unpack(ARGV[1])
 local mine = 'd:' .. draw.client
-local format, last, period, drawn_on, had, had_at, repeated =
-  unpack(redis.call('HMGET', key, 'format', 'last', 'period', 'replid', 'replicas', 'replicas_at', mine))
+local format, last, period, drawn_on, address, had, had_at, repeated =
+  unpack(redis.call('HMGET', key, 'format', 'last', 'period', 'replid', 'address', 'replicas', 'replicas_at', mine))
 if format and format ~= '1' then return { 'refused', 'format', format } end
 
 local info = draw.blind and '' or redis.call('INFO', 'replication')
 local replid, time = info:match('master_replid:(%x+)') or '', tonumber(redis.call('TIME')[1])
-had, had_at = drawn_on == replid and tonumber(had) or 0, tonumber(had_at) or 0
+had, had_at = tonumber(had) or 0, drawn_on == replid and tonumber(had_at) or 0
+-- A restarted primary still has its replicas, and one may be promoted any moment. A promoted one was among them.
+if drawn_on ~= replid and address ~= draw.address and not info:find('second_repl_offset:-1', 1, true) then
+  had = math.max(0, had - 1)
+end
 if draw.given_up_on == replid and had_at < draw.given_up_at then had = math.min(had, draw.survivors) end
 
 local function reply(drawn, of_period)
@@ -76,8 +80,8 @@ end
 last = redis.call('HGET', key, 'last')
 local result = reply(last, period)
 if #result - 6 >= math.max(had, 1) then had, had_at = #result - 6, math.min(unpack(result, 7)) end
-redis.call('HSET', key, 'period', period, 'replid', replid, 'replicas', had, 'replicas_at', had_at,
-  mine, string.format('%d %d %s %d', draw.number, period, last, time))
+redis.call('HSET', key, 'period', period, 'replid', replid, 'address', draw.address, 'replicas', had,
+  'replicas_at', had_at, mine, string.format('%d %d %s %d', draw.number, period, last, time))
 if draw.expiry > 0 then redis.call('PEXPIRE', key, draw.expiry) end
 
 if not repeated then
