@@ -151,8 +151,13 @@ class SequenceTest {
             Sequence sequence = rig.connect().sequence("n").expiringAfter(Duration.ofMillis(200));
             assertThat(sequence.reserve(5)).isOne();
 
+            long drawn = System.nanoTime();
+
+            // The client's own memory of the number lasts as long, counted from the reply.
             eventually()
-                    .until(() -> rig.primary().call("EXISTS", keyOf(rig, "n")).equals(0L));
+                    .until(() -> rig.primary().call("EXISTS", keyOf(rig, "n")).equals(0L)
+                            && System.nanoTime() - drawn
+                                    > Duration.ofMillis(200).toNanos());
 
             assertThat(sequence.next()).isOne();
         }

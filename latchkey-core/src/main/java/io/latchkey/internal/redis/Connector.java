@@ -1,6 +1,7 @@
 package io.latchkey.internal.redis;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
@@ -10,6 +11,7 @@ import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.DefaultClientResources;
 import java.time.Duration;
@@ -71,9 +73,7 @@ final class Connector {
                             onMessage.accept(message);
                         }
                     });
-                    return socket.async()
-                            .subscribe(channel)
-                            .toCompletableFuture()
+                    return subscribeWhenPossible(socket, channel)
                             .thenApply(subscribed -> connection)
                             .orTimeout(CONNECT_TIMEOUT.toMillis(), MILLISECONDS)
                             .whenComplete((subscribed, failure) -> {
@@ -82,6 +82,19 @@ final class Connector {
                                 }
                             });
                 });
+    }
+
+    // Redis 8 refuses SUBSCRIBE while it is out of memory. Waiters also poll, so the doorbell can come later.
+    private static CompletableFuture<?> subscribeWhenPossible(
+            StatefulRedisPubSubConnection<String, String> socket, String channel) {
+        return socket.async().subscribe(channel).toCompletableFuture().exceptionallyCompose(failure -> {
+            if (!String.valueOf(failure.getMessage()).contains("OOM command")) {
+                return CompletableFuture.failedFuture(failure);
+            }
+            CompletableFuture.delayedExecutor(1, SECONDS, Runnable::run)
+                    .execute(() -> subscribeWhenPossible(socket, channel));
+            return CompletableFuture.completedFuture(null);
+        });
     }
 
     CompletableFuture<Connection> listen(Address address, RedisURI login, Consumer<String> onChannel) {
