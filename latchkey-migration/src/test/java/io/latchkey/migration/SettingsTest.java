@@ -97,8 +97,9 @@ class SettingsTest {
         lock.acquire(AMPLE).close();
 
         eventually().until(() -> !exists(library.keyOf(name)));
-        // Redis 6.2 logs the CLIENT SETINFO that Lettuce tries on each new connection, and does without.
-        assertThat((List<?>) SERVER.call("ACL", "LOG")).allMatch(denial -> ((List<?>) denial).contains("client"));
+        // Most servers log the CLIENT SETINFO that Lettuce tries on each new connection, and does without.
+        assertThat((List<?>) SERVER.call("ACL", "LOG"))
+                .allMatch(denial -> denial.toString().contains("object, client"));
         assertThat(Files.readString(Path.of("../docs/migration.md"))).contains("`" + format.acl() + "`");
     }
 

@@ -1,9 +1,6 @@
 package io.latchkey.bench.contender;
 
 import io.lettuce.core.RedisURI;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.redisson.Redisson;
 import org.redisson.api.RIdGenerator;
@@ -12,8 +9,6 @@ import org.redisson.config.Config;
 import org.redisson.config.SentinelServersConfig;
 
 final class RedissonPeer {
-    private static final Executor SHORTLY = CompletableFuture.delayedExecutor(5, TimeUnit.MILLISECONDS, Runnable::run);
-
     private RedissonPeer() {}
 
     static Locks locks(String uri) {
@@ -30,17 +25,10 @@ final class RedissonPeer {
             case BLOCKS -> {
                 RIdGenerator generator = connect(uri).getIdGenerator("orders");
                 generator.tryInit(1, Operation.BLOCK_SIZE);
-                // With many threads, all of them can end up waiting until somebody else asks for an id.
-                keepAsking(generator);
                 yield generator::nextId;
             }
             default -> throw new IllegalArgumentException("Redisson has no " + operation);
         };
-    }
-
-    private static void keepAsking(RIdGenerator generator) {
-        generator.nextIdAsync();
-        SHORTLY.execute(() -> keepAsking(generator));
     }
 
     private static RedissonClient connect(String uri) {

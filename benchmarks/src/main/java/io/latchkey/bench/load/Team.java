@@ -1,6 +1,7 @@
 package io.latchkey.bench.load;
 
 import io.latchkey.bench.contender.Contender;
+import io.latchkey.bench.contender.Operation;
 import io.latchkey.bench.measure.Plan;
 import io.latchkey.bench.measure.RedisUsage;
 import io.latchkey.bench.measure.Referee;
@@ -24,9 +25,11 @@ public final class Team implements AutoCloseable {
     public Team(String row, Contender contender, Workload workload, String uri, List<RedisNode> primaries, Plan plan) {
         this.primaries = primaries;
         Worker.Job job = new Worker.Job(contender, workload, uri, referee.file().toString());
+        // RIdGenerator serves waiting callers by recursion, and on the default stack it stalls for good.
+        String[] options = workload.operation() == Operation.BLOCKS ? new String[] {"-Xss64m"} : new String[0];
         try {
             for (int i = 1; i <= workload.jvms(); i++) {
-                workers.add(Remote.start(Worker.class, row + "-" + contender + "-" + i, plan, job));
+                workers.add(Remote.start(Worker.class, row + "-" + contender + "-" + i, plan, job, options));
             }
             workers.forEach(Remote::awaitReady);
         } catch (RuntimeException e) {

@@ -26,14 +26,17 @@ public final class Remote implements AutoCloseable {
                 .start();
     }
 
-    public static Remote start(Class<?> main, String name, Plan plan, Object settings) {
-        return new Remote(ChildJvm.of(main), name, plan, settings);
+    public static Remote start(Class<?> main, String name, Plan plan, Object settings, String... jvmOptions) {
+        return new Remote(ChildJvm.of(main).jvmOptions(jvmOptions), name, plan, settings);
     }
 
     /** Starts the worker on another JDK, whose launcher takes the place of this one's in the command. */
     public static Remote startOn(Path jdk, Class<?> main, String name, Plan plan, Object settings) {
         List<String> swap = List.of(
-                "sh", "-c", "shift; exec \"$0\" \"$@\"", jdk.resolve("bin/java").toString());
+                "sh",
+                "-c",
+                "while [ \"${1##*/}\" != java ]; do shift; done; shift; exec \"$0\" \"$@\"",
+                jdk.resolve("bin/java").toString());
         return new Remote(ChildJvm.of(main).commandPrefix(swap), name, plan, settings);
     }
 
