@@ -42,8 +42,11 @@ final class ClusterTopology extends RedisTopology {
 
     @Override
     void boot() {
+        // Servers before 7.2 would take a shard id for a host name. Valkey 9.1 crashes in SPUBLISH without one.
+        boolean hasShardIds =
+                !Subprocess.run(settings.binary().toString(), "--version").matches("(?s).* v=(6\\.|7\\.0\\.).*");
         for (RedisNode node : nodes()) {
-            Blocking.run("write a node table", () -> Files.write(nodeTable(node), initialTable(node)));
+            Blocking.run("write a node table", () -> Files.write(nodeTable(node), initialTable(node, hasShardIds)));
         }
         startTogether(shards().stream().map(shard -> shard.get(0)).toList());
         startTogether(shards().stream().flatMap(shard -> shard.stream().skip(1)).toList());
@@ -152,14 +155,15 @@ final class ClusterTopology extends RedisTopology {
         return node.server().file("nodes.conf");
     }
 
-    private List<String> initialTable(RedisNode self) {
+    private List<String> initialTable(RedisNode self, boolean hasShardIds) {
         int count = shards().size();
         List<String> lines = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             RedisNode primary = shards().get(i).get(0);
             String slots = SLOTS * i / count + "-" + (SLOTS * (i + 1) / count - 1);
             for (RedisNode node : shards().get(i)) {
-                String address = node + "@" + (node.port() + Port.CLUSTER_BUS_OFFSET);
+                String address = node + "@" + (node.port() + Port.CLUSTER_BUS_OFFSET)
+                        + (hasShardIds ? ",,shard-id=" + primary.id() : "");
                 String role = (node.equals(self) ? "myself," : "")
                         + (node.equals(primary) ? "master -" : "slave " + primary.id());
                 String line = node.id() + " " + address + " " + role + " 0 0 " + (i + 1) + " connected";

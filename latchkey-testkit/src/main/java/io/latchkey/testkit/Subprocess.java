@@ -27,15 +27,16 @@ final class Subprocess {
         send("go");
     }
 
-    /** Runs a short command to its end, and fails with its output unless it succeeds. */
-    static void run(String... command) {
-        Blocking.run("run " + command[0], () -> {
+    /** Runs a short command to its end, and gives its output, or fails with it. */
+    static String run(String... command) {
+        return Blocking.get("run " + command[0], () -> {
             Process process =
                     new ProcessBuilder(command).redirectErrorStream(true).start();
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);
             if (process.waitFor() != 0) {
                 throw new TestkitException(command[0] + " failed: " + output.strip());
             }
+            return output;
         });
     }
 
