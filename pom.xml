@@ -41,7 +41,7 @@
     <module.name>io.latchkey.unpublished</module.name>
 
     <!-- The oldest supported Lettuce: classes compiled against it run on every later one. -->
-    <lettuce.version>6.6.0.RELEASE</lettuce.version>
+    <core.lettuce.version>6.6.0.RELEASE</core.lettuce.version>
     <slf4j.version>2.0.20</slf4j.version>
     <junit.version>6.1.3</junit.version>
     <redisson.version>4.8.0</redisson.version>

@@ -21,7 +21,7 @@
     <dependency>
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
-      <version>${lettuce.version}</version>
+      <version>${core.lettuce.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
