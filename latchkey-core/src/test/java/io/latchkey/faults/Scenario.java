@@ -9,6 +9,7 @@ import io.latchkey.LatchkeyBuilder;
 import io.latchkey.LeaseLostException;
 import io.latchkey.testkit.RedisNode;
 import io.latchkey.testkit.RedisTopology;
+import io.latchkey.testkit.TestkitException;
 import io.latchkey.testkit.TopologyBuilder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -213,7 +214,9 @@ final class Scenario implements AutoCloseable {
 
     /** Fails as soon as a promise is broken. */
     void await(Callable<Boolean> condition) {
+        // Sentinel cuts the connections of a node whose role it changes, also one that is asking about it.
         eventually()
+                .ignoreException(TestkitException.class)
                 .pollInterval(Duration.ofMillis(20))
                 .until(() -> !history.violations().isEmpty() || condition.call());
         assertThat(history.violations()).isEmpty();
