@@ -86,7 +86,8 @@ final class Courier {
     void send(Batch batch, Consumer<Reply> onReply) {
         Link current = requireNonNull(link);
         expectAnswer();
-        guard.defer(() -> current.send(batch, reply -> whileCurrent(current, () -> onReply.accept(reply))));
+        // First, so that Redis works on this batch while the callers of the last one are being woken.
+        guard.deferFirst(() -> current.send(batch, reply -> whileCurrent(current, () -> onReply.accept(reply))));
     }
 
     boolean needsConfirmation() {

@@ -30,11 +30,12 @@ public final class Grant {
 
     private volatile boolean isHeld = true;
     private volatile @Nullable String lossReason;
-    private volatile boolean isAnnounced;
+
     private volatile long maximumHold = Long.MAX_VALUE;
     private volatile @Nullable Future<?> maximumHoldTimer;
     private volatile long trustedFor = Long.MAX_VALUE;
     private String distrust = "";
+    private boolean areListenersTold;
     private boolean isReleased;
     private boolean isLettingGo;
     private int extraOwners;
@@ -102,14 +103,27 @@ public final class Grant {
     /** Marks the moment at which the user gets it: listeners hear of it from here on, and its maximum hold starts. */
     public void announce(long askedAt, long maximumHoldNanos) {
         Context context = partition.context;
-        isAnnounced = true;
         long now = context.now();
-        context.events()
-                .tell(listener -> listener.acquired(claim.kind(), claim.name(), Duration.ofNanos(now - askedAt)));
+        if (context.events().haveListeners()) {
+            partition.guard.run(() -> tellAcquired(Duration.ofNanos(now - askedAt)));
+        }
         if (maximumHoldNanos > 0) {
             maximumHold = now - grantedAt + maximumHoldNanos;
             maximumHoldTimer = context.threads().after(maximumHoldNanos, () -> lose(OVER_MAXIMUM));
         }
+    }
+
+    private void tellAcquired(Duration waited) {
+        areListenersTold = true;
+        partition.context.events().tell(listener -> listener.acquired(claim.kind(), claim.name(), waited));
+        if (lossReason != null) {
+            tellLost();
+        }
+    }
+
+    private void tellLost() {
+        Duration held = heldFor();
+        partition.context.events().tell(listener -> listener.lost(claim.kind(), claim.name(), held));
     }
 
     /** Runs the listener on a notice thread when the grant is lost, or at once if it was. Never after a release. */
@@ -144,9 +158,8 @@ public final class Grant {
         }
         lossReason = reason;
         end();
-        if (isAnnounced) {
-            Duration held = heldFor();
-            partition.context.events().tell(listener -> listener.lost(claim.kind(), claim.name(), held));
+        if (areListenersTold) {
+            tellLost();
         }
         List<Teller> listeners = lossListeners;
         if (listeners.isEmpty()) {
@@ -189,7 +202,7 @@ public final class Grant {
                 partition.guard.defer(() -> done.complete(null));
             } else if (isHeld) {
                 end();
-                if (isAnnounced) {
+                if (areListenersTold) {
                     Duration held = heldFor();
                     partition.context.events().tell(listener -> listener.released(claim.kind(), claim.name(), held));
                 }

@@ -36,4 +36,9 @@ final class Guard {
     void defer(Runnable action) {
         deferred.add(action);
     }
+
+    /** The same, ahead of all else that is deferred. */
+    void deferFirst(Runnable action) {
+        deferred.add(0, action);
+    }
 }

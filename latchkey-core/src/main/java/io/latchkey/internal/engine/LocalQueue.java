@@ -25,7 +25,6 @@ final class LocalQueue {
     private List<CompletableFuture<@Nullable Void>> releases = new ArrayList<>();
 
     private long sliceEndsAt;
-    private long lastArrivalBeforeSlice;
     private int handOvers;
     private long answeredThrough;
     private boolean holderIsSilent;
@@ -54,10 +53,23 @@ final class LocalQueue {
                 // Nobody can be granted before we release, so Redis need not know yet.
                 answeredThrough = waiter.arrival;
                 queues.watch(this);
+            } else if (canAwaitTick(waiter)) {
+                queues.watch(this);
             } else {
                 queues.changed(this);
             }
         }
+    }
+
+    // It needs no ticket, the one in front already stands in everyone's way, and its wait outlasts the next statement.
+    private boolean canAwaitTick(Waiter waiter) {
+        Waiter first = line.first();
+        return first != waiter
+                && first.claim.weight() == Claim.WHOLE
+                && first.attempt.queues()
+                && !waiter.claim.fair()
+                && waiter.attempt.queues()
+                && waiter.timeLimit() > 2 * partition.context.timing().heartbeat();
     }
 
     boolean isFullFor(Claim claim) {
@@ -86,7 +98,7 @@ final class LocalQueue {
     private boolean leaveLine(Waiter waiter) {
         boolean wasInLine = line.remove(waiter);
         if (wasInLine) {
-            queues.waiterLeft();
+            queues.waiterLeft(waiter);
         }
         return wasInLine;
     }
@@ -134,7 +146,6 @@ final class LocalQueue {
     /** Takes a grant from Redis. */
     void grant(Waiter waiter, long token) {
         sliceEndsAt = partition.context.now() + Timing.SLICE;
-        lastArrivalBeforeSlice = line.lastArrival();
         handOvers = 0;
         holderIsSilent = false;
         if (line.contains(waiter)) {
@@ -184,12 +195,7 @@ final class LocalQueue {
                 && !line.isEmpty()
                 && !line.first().claim.fair()
                 && handOvers < MOST_HAND_OVERS
-                && partition.context.now() - sliceEndsAt < overtimeFor(line.first());
-    }
-
-    // One who just misses a slice would wait for a second round of all the other clients.
-    private long overtimeFor(Waiter waiter) {
-        return waiter.arrival <= lastArrivalBeforeSlice ? Timing.SLICE / 2 : 0;
+                && partition.context.now() - sliceEndsAt < 0;
     }
 
     /** Gives up a lost grant. */

@@ -265,6 +265,7 @@ final class Partition {
         if (member.isSeated() && validFor <= 2 * timing.pace()) {
             context.threads().after(validFor, () -> guard.run(this::lapseIfOverdue));
         }
+        queues.setTimers();
         courier.tick();
         if (flight != null && now - flight.sentAt() >= timing.quiet()) {
             courier.giveUpOnReply();

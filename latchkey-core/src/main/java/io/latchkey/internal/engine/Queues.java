@@ -21,6 +21,8 @@ final class Queues {
     // Those with waiters, or with a holder that Redis has not heard of: stated again on ticks, in turn.
     private final Set<LocalQueue> watched = new LinkedHashSet<>();
     private final Set<LocalQueue> unreported = new HashSet<>();
+    // Most waiters are served before the next tick, so one with a long wait gets no timer until then.
+    private final Set<Waiter> untimed = new LinkedHashSet<>();
     private int waiters;
     private int grants;
 
@@ -42,7 +44,18 @@ final class Queues {
 
     void waiterArrived(Waiter waiter) {
         waiters++;
-        expireAfter(waiter, waiter.attempt.waitNanos() > 0 ? waiter.attempt.waitNanos() : Timing.ROUND_TRIP_LIMIT);
+        if (waiter.timeLimit() > 2 * partition.context.timing().pace()) {
+            untimed.add(waiter);
+        } else {
+            expireAfter(waiter, waiter.timeLimit());
+        }
+    }
+
+    /** Called on every tick. */
+    void setTimers() {
+        untimed.forEach(
+                waiter -> expireAfter(waiter, waiter.timeLimit() - (partition.context.now() - waiter.startedAt)));
+        untimed.clear();
     }
 
     private void expireAfter(Waiter waiter, long nanos) {
@@ -65,8 +78,9 @@ final class Queues {
         }
     }
 
-    void waiterLeft() {
+    void waiterLeft(Waiter waiter) {
         waiters--;
+        untimed.remove(waiter);
     }
 
     void grantAdded() {

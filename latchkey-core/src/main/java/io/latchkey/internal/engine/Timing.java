@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 /** The protocol's durations, in nanoseconds. */
 public record Timing(long lease) {
-    /** How long a released grant may pass from one local waiter to the next. */
-    static final long SLICE = MILLISECONDS.toNanos(20);
+    /** How long a released grant may pass from one local waiter to the next. Longer is faster, but makes others wait. */
+    static final long SLICE = MILLISECONDS.toNanos(30);
 
     /** How long Redis may leave a batch unanswered before a wait that ends counts as unavailable and not as busy. */
     static final long TROUBLE = MILLISECONDS.toNanos(500);

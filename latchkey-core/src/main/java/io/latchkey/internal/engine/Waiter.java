@@ -24,6 +24,10 @@ final class Waiter extends CompletableFuture<Grant> {
         this.startedAt = startedAt;
     }
 
+    long timeLimit() {
+        return attempt.waitNanos() > 0 ? attempt.waitNanos() : Timing.ROUND_TRIP_LIMIT;
+    }
+
     @Override
     public boolean cancel(boolean mayInterrupt) {
         if (isDone() || !super.cancel(mayInterrupt)) {

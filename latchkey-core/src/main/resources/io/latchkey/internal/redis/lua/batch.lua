@@ -16,12 +16,15 @@
 -- it knows that.
 local TAKE = 84 -- the byte 'T'
 local PINNED, REST_OF_ENTRY = 9, 45 -- that flag's place in a record; an entry's bytes after its member and thread
-local key, count, pack, read = KEYS[1], (#ARGV - 1) / 2, struct.pack, struct.unpack
-local id, number, phase, epoch, version, token, lease, partitions, blind = cmsgpack.unpack(ARGV[1])
+local key, argv, byte, pack, read = KEYS[1], ARGV, string.byte, struct.pack, struct.unpack
+local count = (#argv - 1) / 2
+local id, number, phase, epoch, version, token, lease, partitions, blind = cmsgpack.unpack(argv[1])
 if phase ~= 'beat' then return require('serve') end
+-- A batch for a contended name seldom holds anything else, so its first operation tells.
+if count > 0 and argv[count + 2] ~= '' and byte(argv[count + 2]) ~= TAKE then return require('serve') end
 
 local member_field = 'm:' .. id
-local found = redis.call('HMGET', key, 'format', 'pulse', member_field, unpack(ARGV, 2, count + 1))
+local found = redis.call('HMGET', key, 'format', 'pulse', member_field, unpack(argv, 2, count + 1))
 local pulse, member = found[2], found[3]
 if found[1] ~= '1' or not pulse or not member then return require('serve') end
 
@@ -35,29 +38,29 @@ if now >= calm_until or time >= notes_due or number <= last_number or epoch ~= i
   or lease ~= its_lease or partitions ~= its_partitions then
   return require('serve')
 end
-if not blind then
-  local info = redis.pcall('INFO', 'replication')
-  if type(info) ~= 'string' or replid == '' or not info:find('master_replid:' .. replid, 1, true) then
-    return require('serve')
-  end
-end
 
 local stamp = math.max(counter + 1, token + 1, time)
 local written, deleted, results, last = { 'pulse', '', member_field, '' }, {}, {}, 4
 counter = stamp
 for i = 1, count do
-  local body, stored = ARGV[count + 1 + i], found[3 + i]
-  if body == '' and stored and stored:byte(PINNED) == 0 then
+  local body, stored = argv[count + 1 + i], found[3 + i]
+  if body == '' and stored and byte(stored, PINNED) == 0 then
     local holder, _, rest = read('>Bc0Bc0', stored, PINNED + 1)
     if holder ~= id or rest + REST_OF_ENTRY <= #stored then return require('serve') end
-    deleted[#deleted + 1], results[i] = ARGV[1 + i], 0
-  elseif not stored and body:byte() == TAKE then
+    deleted[#deleted + 1], results[i] = argv[1 + i], 0
+  elseif not stored and byte(body) == TAKE then
     local size, weight, thread = read('>xI4I4Bc0', body)
     counter, last, results[i] = counter + 1, last + 2, 1
-    written[last - 1] = ARGV[1 + i]
+    written[last - 1] = argv[1 + i]
     written[last] = pack('>I4I4BBc0Bc0I4ddBdI4dI4', generation, size, 0, #id, id, #thread, thread, weight, counter,
       time, 0, 0, 0, 0, 0)
   else
+    return require('serve')
+  end
+end
+if not blind then
+  local info = redis.pcall('INFO', 'replication')
+  if type(info) ~= 'string' or replid == '' or not info:find('master_replid:' .. replid, 1, true) then
     return require('serve')
   end
 end

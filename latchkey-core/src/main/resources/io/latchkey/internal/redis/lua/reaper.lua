@@ -6,8 +6,8 @@ local record, notes = require('record'), require('notes')
 
 local reaper = {}
 
-local FIELDS_PER_STEP = 200
-local PAUSE = 20000
+local FIELDS_PER_STEP = 100
+local PAUSE = 10000
 local header = partition.header
 
 -- Returns the microseconds until the next step, if this call took one and there is more to do.
