@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 
 /** Times PINGs on a plain socket, to set a proxy's delay and to see what it came to. */
-final class Pinger {
+public final class Pinger {
     private static final byte[] PING = "PING\r\n".getBytes(US_ASCII);
     private static final byte[] PONG = "+PONG\r\n".getBytes(US_ASCII);
     private static final int PINGS = 300;
@@ -40,7 +40,7 @@ final class Pinger {
     }
 
     /** Pings once, and again after each pause for as long as the count so far passes the test. */
-    static double medianMillis(String host, int port, Duration pause, IntPredicate goOn) {
+    public static double medianMillis(String host, int port, Duration pause, IntPredicate goOn) {
         List<Long> times = new ArrayList<>();
         try (Socket socket = new Socket(host, port)) {
             socket.setTcpNoDelay(true);

@@ -16,8 +16,8 @@ public final class Crowd {
     private static final String NAME = "order:0";
     private static final Duration WAIT = Duration.ofMinutes(2);
 
-    /** Time for the last requests to reach Redis. */
-    private static final Duration SETTLING = Duration.ofMillis(200);
+    /** Time for the last requests to reach Redis, and for every waiter to get its timer. */
+    private static final Duration SETTLING = Duration.ofMillis(300);
 
     private final Referee referee = Referee.create();
     private final Latchkey blocking;

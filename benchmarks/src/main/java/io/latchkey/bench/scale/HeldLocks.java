@@ -19,6 +19,7 @@ final class HeldLocks {
     private static final int OTHER_FIELDS = 10;
 
     private static final Duration LEAST_WATCH = Duration.ofSeconds(2);
+    private static final Duration CALM = Duration.ofMillis(500);
     private static final Duration LONGEST_REAPING = Duration.ofMinutes(2);
 
     private static final String ACQUIRE = "Time to acquire, µs a lock";
@@ -85,12 +86,22 @@ final class HeldLocks {
     }
 
     /** A restart also resets the counters and the slow log. */
-    private void recover() {
+    private void recover() throws InterruptedException {
         redis.restartFrom(redis.saveSnapshot());
         Answer recovery = holder.ask(new Request(size, true), Answer.class);
         sheet.put("Recovery, ms in all", size, recovery.micros() / 1e3);
+        awaitCalm();
         sheet.put(RECOVERY, size, RedisUsage.of(redis).scriptMicros() / size);
         sheet.put(RECOVERY_BLOCK, size, Gauges.scriptMicros(redis).max() / 1e3);
+    }
+
+    /** A recovery is followed by a pass of the reaper, which is part of its cost. */
+    private void awaitCalm() throws InterruptedException {
+        RedisUsage before;
+        do {
+            before = RedisUsage.of(redis);
+            Thread.sleep(CALM.toMillis());
+        } while (before.untilNow(redis).scripts() > 1);
     }
 
     /** Another member's heartbeats do the reaping. */

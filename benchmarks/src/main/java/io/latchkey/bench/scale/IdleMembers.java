@@ -1,19 +1,25 @@
 package io.latchkey.bench.scale;
 
 import io.latchkey.bench.contender.Contender;
+import io.latchkey.bench.load.Pinger;
 import io.latchkey.bench.load.Row;
 import io.latchkey.bench.load.Run;
 import io.latchkey.bench.load.Team;
+import io.latchkey.bench.measure.Figures;
 import io.latchkey.bench.measure.Plan;
 import io.latchkey.bench.measure.RedisUsage;
 import io.latchkey.bench.measure.Remote;
 import io.latchkey.testkit.RedisNode;
 import io.latchkey.testkit.RedisTopology;
+import java.time.Duration;
 
 /** What idle members cost Redis, and what they cost one thread of another client that takes free locks. */
 final class IdleMembers {
     private static final int SMALL = 100;
     private static final int LARGE = 1_000;
+
+    /** Each member's first heartbeat after a join takes the long way through the script. */
+    private static final Duration SETTLING = Duration.ofSeconds(2);
 
     private static final String CORE = "Redis CPU when idle, % of a core";
     private static final String HEARTBEAT = "A heartbeat, µs in Redis";
@@ -37,8 +43,10 @@ final class IdleMembers {
                     Remote idlers = Remote.start(Idlers.class, "idle-members", plan, topology.uri())) {
                 idlers.awaitReady();
                 other.warmUp(plan.shortWarmUp());
+                notePings(sheet, topology.primary());
                 for (int size : new int[] {0, SMALL, LARGE}) {
                     idlers.ask(size, Integer.class);
+                    Thread.sleep(SETTLING.toMillis());
                     measure(sheet, size, topology.primary(), other, plan);
                 }
             }
@@ -49,6 +57,15 @@ final class IdleMembers {
         sheet.expectFlat(WAIT, 0);
         sheet.expectFlat(PAIR, 0);
         return sheet;
+    }
+
+    /** What Redis would spend on waking up for the heartbeats, if they did nothing. */
+    private static void notePings(Sheet sheet, RedisNode redis) {
+        RedisUsage before = RedisUsage.of(redis);
+        Pinger.medianMillis(redis.host(), redis.port(), Duration.ofSeconds(1).dividedBy(LARGE), sent -> sent < LARGE);
+        double percent = 100 * before.untilNow(redis).cpuMicros() / 1e6;
+        sheet.note("A thousand bare PINGs, a millisecond apart, cost this Redis " + Figures.of(percent)
+                + "% of a core's second.");
     }
 
     private static void measure(Sheet sheet, int size, RedisNode redis, Team other, Plan plan)

@@ -18,7 +18,8 @@ final class Waiters {
     private static final int SMALL = 1_000;
     private static final int LARGE = 10_000;
 
-    private record Sample(Answer answer, RedisUsage redis) {}
+    /** Each figure is for one waiter. */
+    private record Sample(int size, double micros, double heapBytes, double redisMicros) {}
 
     private Waiters() {}
 
@@ -50,23 +51,41 @@ final class Waiters {
             String time = kind + ": µs a waiter to queue and be served";
             String heap = kind + ": heap bytes a waiter";
             crowd.ask(new Request(LARGE, fair, virtual), Answer.class); // warms the JVM
+            List<Sample> samples = new ArrayList<>();
+            for (int run = 0; run < plan.runs(); run++) {
+                samples.add(sample(crowd, redis, new Request(LARGE, fair, virtual)));
+                samples.add(sample(crowd, redis, new Request(SMALL, fair, virtual)));
+            }
             for (int size : new int[] {LARGE, SMALL}) {
-                List<Sample> samples = new ArrayList<>();
-                while (samples.size() < plan.runs()) {
-                    RedisUsage before = RedisUsage.of(redis);
-                    Answer answer = crowd.ask(new Request(size, fair, virtual), Answer.class);
-                    samples.add(new Sample(answer, before.untilNow(redis)));
-                }
-                sheet.put(time, size, each(samples, size, s -> s.answer.queueMicros() + s.answer.drainMicros()));
-                sheet.put(heap, size, each(samples, size, s -> (double) s.answer.heapBytes()));
-                sheet.put(kind + ": Redis CPU µs a waiter", size, each(samples, size, s -> s.redis.cpuMicros()));
+                sheet.put(time, size, median(samples, size, Sample::micros));
+                sheet.put(heap, size, median(samples, size, Sample::heapBytes));
+                sheet.put(kind + ": Redis CPU µs a waiter", size, median(samples, size, Sample::redisMicros));
             }
             sheet.expectFlat(time, SMALL);
             sheet.expectFlat(heap, SMALL);
         }
     }
 
-    private static double each(List<Sample> samples, int size, ToDoubleFunction<Sample> figure) {
-        return Spread.of(samples, figure).median() / size;
+    /** Serves the same number of waiters at either size, or the smaller one would be judged by a few milliseconds. */
+    private static Sample sample(Remote crowd, RedisNode redis, Request request) {
+        RedisUsage before = RedisUsage.of(redis);
+        double micros = 0;
+        double heapBytes = 0;
+        for (int served = 0; served < LARGE; served += request.waiters()) {
+            Answer answer = crowd.ask(request, Answer.class);
+            micros += answer.queueMicros() + answer.drainMicros();
+            heapBytes += (double) answer.heapBytes();
+        }
+        return new Sample(
+                request.waiters(),
+                micros / LARGE,
+                heapBytes / LARGE,
+                before.untilNow(redis).cpuMicros() / LARGE);
+    }
+
+    private static double median(List<Sample> samples, int size, ToDoubleFunction<Sample> figure) {
+        return Spread.of(
+                        samples.stream().filter(sample -> sample.size() == size).toList(), figure)
+                .median();
     }
 }
