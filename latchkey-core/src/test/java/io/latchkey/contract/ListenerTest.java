@@ -13,6 +13,7 @@ import io.latchkey.LeaseLostException;
 import io.latchkey.LockTimeoutException;
 import io.latchkey.Lockable;
 import io.latchkey.UnavailableException;
+import io.latchkey.internal.recipe.Taker;
 import io.latchkey.support.Rig;
 import io.latchkey.support.SharedRedis;
 import io.latchkey.testkit.TcpProxy;
@@ -138,6 +139,21 @@ class ListenerTest {
         for (String what : List.of("lost", "busy", "released")) {
             assertThat(recorder.durations.get(what)).as(what).isBetween(limit, AMPLE);
         }
+    }
+
+    @Test
+    void aLeaseThatIsLostBeforeItsCallerWakesIsToldAsAcquiredAndLost() {
+        Taker.Wrapper losingAtOnce = (context, engine) ->
+                (claim, attempt) -> engine.take(claim, attempt).thenApply(grant -> {
+                    grant.lose("a test said so");
+                    return grant;
+                });
+        Latchkey client = rig.connect(builder -> builder.listener(recorder).bridge(losingAtOnce));
+
+        Lease lease = client.lock("stock").acquire(AMPLE);
+
+        assertThatThrownBy(lease::close).isInstanceOf(LeaseLostException.class);
+        recorder.awaitExactly(eventsOf(Primitive.LOCK, "acquired", "lost"));
     }
 
     @Test

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.latchkey.Latchkey;
 import io.latchkey.Lease;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Who is next. */
 class OrderTest extends Contract {
+    private static final Duration SLICE = Duration.ofMillis(30);
 
     @ParameterizedTest
     @EnumSource(names = {"FAIR_LOCK", "WRITE_LOCK", "ONLY_PERMIT", "TWO_OF_THREE_PERMITS"})
@@ -72,6 +74,19 @@ class OrderTest extends Contract {
 
         turns.forEach(Caller::resultOf);
         assertThat(served).hasSize(500).isSorted();
+    }
+
+    @Test
+    void afterItsSliceAClientGoesBehindAnother() throws InterruptedException {
+        Lease first = here.lock(NAME).acquire(AMPLE);
+        CompletableFuture<Long> remote = there.lock(NAME).callAsync(AMPLE, lease -> completedFuture(lease.token()));
+        awaitWaiters(1);
+        CompletableFuture<Long> local = here.lock(NAME).callAsync(AMPLE, lease -> completedFuture(lease.token()));
+        Thread.sleep(SLICE.toMillis());
+
+        first.close();
+
+        assertThat(resultOf(remote)).isLessThan(resultOf(local));
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -105,6 +106,26 @@ class RoundTripTest {
             first.close();
             assertThat(turns.stream().map(Caller::resultOf).toList()).isSorted().doesNotHaveDuplicates();
         });
+    }
+
+    @Test
+    void waitersBehindTheFirstShareARoundTrip() {
+        int waiters = 100;
+        Lease held = rig.connect().lock("stock").acquire(AMPLE);
+        List<CompletableFuture<Long>> turns = new ArrayList<>();
+
+        long trips = roundTrips(() -> {
+            while (turns.size() < waiters) {
+                turns.add(client.lock("stock").callAsync(Duration.ofDays(1), lease -> completedFuture(lease.token())));
+                // Time for a round trip each, if they made one.
+                LockSupport.parkNanos(2_000_000);
+            }
+        });
+
+        assertThat(trips).isLessThan(waiters / 4);
+        Stored.awaitWaiters(rig, "stock", waiters);
+        held.close();
+        assertThat(turns.stream().map(Caller::resultOf).toList()).isSorted();
     }
 
     @Test

@@ -109,6 +109,36 @@ class DeadlineTest {
     }
 
     @Test
+    void aWaitBehindALongerOneEndsAsBusy() {
+        Duration wait = Duration.ofMillis(2100);
+        Lease held = rig.connect().lock("stock").acquire(AMPLE);
+        CompletableFuture<Lease> first = client.lock("stock").acquireAsync(AMPLE);
+        Stored.awaitWaiters(rig, "stock", 1);
+
+        Caller<Optional<Lease>> second =
+                Caller.calling(() -> client.lock("stock").tryAcquire(wait));
+
+        assertThat(second.result()).isEmpty();
+        assertThat(second.took()).isBetween(wait, wait.multipliedBy(2));
+        held.close();
+        Caller.resultOf(first).close();
+        rig.assertNothingHeld();
+    }
+
+    @Test
+    void aWaitEndsOnTimeInARecovery() {
+        Duration wait = Duration.ofSeconds(1);
+        rig.primary().call("FLUSHALL");
+        eventually().until(() -> rig.primary().call("EXISTS", rig.key()).equals(1L));
+
+        Caller<Optional<Lease>> waiter =
+                Caller.calling(() -> client.lock("stock").tryAcquire(wait));
+
+        assertThat(waiter.failure()).isInstanceOf(UnavailableException.class).hasMessageContaining("recovering");
+        assertThat(waiter.took()).isBetween(wait, wait.multipliedBy(3));
+    }
+
+    @Test
     void aReleaseReturnsAndFinishesInTheBackgroundWhileAnUnlimitedWaitGoesOn() {
         Lease lease = client.lock("stock").acquire(AMPLE);
         proxy.blackhole();
