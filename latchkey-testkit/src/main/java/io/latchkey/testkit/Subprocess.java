@@ -2,14 +2,19 @@ package io.latchkey.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** A process that takes signals and cannot outlive this JVM. */
 final class Subprocess {
     /** Holds the command back until the reaper knows its process id. */
     private static final List<String> GATE = List.of("/bin/sh", "-c", "read -r go && exec \"$@\"", "sh");
+
+    private static final Pattern STOPPED = Pattern.compile("(?m)^State:\\s+[TtZ]");
 
     private final Process process;
     private volatile boolean frozen;
@@ -58,6 +63,18 @@ final class Subprocess {
     void freeze() {
         signal("STOP");
         frozen = true;
+        awaitStop();
+    }
+
+    // On Linux, a process runs on after the signal until one of its threads has been scheduled to take it.
+    private void awaitStop() {
+        Path status = Path.of("/proc", Long.toString(process.pid()), "status");
+        Blocking.run("freeze process " + process.pid(), () -> {
+            while (Files.exists(status)
+                    && !STOPPED.matcher(Files.readString(status)).find()) {
+                Thread.sleep(1);
+            }
+        });
     }
 
     void thaw() {

@@ -121,40 +121,31 @@ public sealed class Locking implements Lockable permits SemaphoreLocking {
 
     /** The engine's own future, which must not reach users. */
     CompletableFuture<Handle> lease(Duration wait) {
-        Attempt attempt = Attempt.async(Durations.waitNanos(wait));
-        long askedAt = client.context.now();
-        Function<List<Grant>, Handle> handle = grants -> new Handle(announce(grants, askedAt), client.threads, false);
-        return claims.size() == 1
-                ? Futures.map(takeOne(claims, attempt, askedAt), grant -> handle.apply(List.of(grant)), Grant::release)
-                : Futures.map(takeAll(claims, attempt, askedAt), handle, Handle::release);
+        return Futures.map(
+                take(claims, Attempt.async(Durations.waitNanos(wait))),
+                grants -> new Handle(grants, client.threads, false),
+                Handle::release);
     }
 
     private List<Grant> takeBlocking(List<Claim> wanted, long waitNanos) {
         Blocking.checkInterrupt();
         Attempt attempt = Attempt.blocking(waitNanos);
-        long askedAt = client.context.now();
         Grant writing = wanted.get(0).isRead() ? client.threadHolds.exclusiveGrant(wanted.get(0)) : null;
         if (writing != null) {
-            return announce(List.of(writing.share(attempt)), askedAt);
+            return announce(List.of(writing.share(attempt)), client.context.now());
         }
-        return announce(
-                wanted.size() == 1
-                        ? List.of(Blocking.await(takeOne(wanted, attempt, askedAt), Grant::release))
-                        : Blocking.await(takeAll(wanted, attempt, askedAt), Handle::release),
-                askedAt);
+        return Blocking.await(take(wanted, attempt), Handle::release);
     }
 
-    private CompletableFuture<Grant> takeOne(List<Claim> wanted, Attempt attempt, long askedAt) {
-        return watched(client.take(wanted.get(0), attempt), wanted, askedAt);
-    }
-
-    private CompletableFuture<List<Grant>> takeAll(List<Claim> wanted, Attempt attempt, long askedAt) {
-        return watched(Gathering.take(client, wanted, attempt), wanted, askedAt);
-    }
-
-    private <T> CompletableFuture<T> watched(CompletableFuture<T> taken, List<Claim> wanted, long askedAt) {
+    private CompletableFuture<List<Grant>> take(List<Claim> wanted, Attempt attempt) {
+        long askedAt = client.context.now();
+        CompletableFuture<List<Grant>> taken = wanted.size() == 1
+                ? Futures.map(
+                        client.take(wanted.get(0), attempt), grant -> announce(List.of(grant), askedAt), Grant::release)
+                : Futures.map(
+                        Gathering.take(client, wanted, attempt), grants -> announce(grants, askedAt), Handle::release);
         if (client.context.events().haveListeners()) {
-            taken.whenComplete((result, failure) -> tellIfRefused(wanted, askedAt, failure));
+            taken.whenComplete((grants, failure) -> tellIfRefused(wanted, askedAt, failure));
         }
         return taken;
     }
