@@ -45,14 +45,16 @@ public final class Crowd {
                 ? queueOnVirtualThreads(lock, request.waiters())
                 : queueAsync(lock, request.waiters());
         long queued = System.nanoTime();
+        long timersBefore = Gauges.timerCpuNanos();
         Thread.sleep(SETTLING.toMillis());
+        long timers = Gauges.timerCpuNanos() - timersBefore;
         long heap = Gauges.liveHeapBytes() - heapBefore;
         long released = System.nanoTime();
         blocker.close();
         CompletableFuture.allOf(turns).join();
         long drained = System.nanoTime();
         referee.verify();
-        return new Answer((queued - start) / 1e3, (drained - released) / 1e3, heap);
+        return new Answer((queued - start + timers) / 1e3, (drained - released) / 1e3, heap);
     }
 
     private CompletableFuture<?>[] queueAsync(Lockable lock, int waiters) {

@@ -7,10 +7,12 @@ import io.latchkey.testkit.RedisNode;
 import io.latchkey.testkit.RedisTopology;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
+import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** Readings of memory and of the slow log. */
+/** Readings of memory, CPU time and the slow log. */
 final class Gauges {
     private static final String PARTITION = "latchkey:default:locks";
     private static final String SLOW_LOG_LENGTH = "200000";
@@ -51,6 +53,15 @@ final class Gauges {
         return ManagementFactory.getMemoryPoolMXBeans().stream()
                 .filter(pool -> pool.getType() == MemoryType.HEAP)
                 .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
+    }
+
+    /** The CPU time so far of this JVM's Latchkey timer threads. */
+    static long timerCpuNanos() {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        return Arrays.stream(threads.getThreadInfo(threads.getAllThreadIds()))
+                .filter(thread -> thread != null && thread.getThreadName().startsWith("latchkey-timer"))
+                .mapToLong(thread -> threads.getThreadCpuTime(thread.getThreadId()))
                 .sum();
     }
 

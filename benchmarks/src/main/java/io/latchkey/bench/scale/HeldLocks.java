@@ -19,7 +19,9 @@ final class HeldLocks {
     private static final int OTHER_FIELDS = 10;
 
     private static final Duration LEAST_WATCH = Duration.ofSeconds(2);
-    private static final Duration CALM = Duration.ofMillis(500);
+    /** Longer than a heartbeat, which is how long a pass can stand still. */
+    private static final Duration CALM = Duration.ofSeconds(2);
+
     private static final Duration LONGEST_REAPING = Duration.ofMinutes(2);
 
     private static final String ACQUIRE = "Time to acquire, µs a lock";
@@ -97,11 +99,19 @@ final class HeldLocks {
 
     /** A recovery is followed by a pass of the reaper, which is part of its cost. */
     private void awaitCalm() throws InterruptedException {
+        long deadline = System.nanoTime() + LONGEST_REAPING.toNanos();
         RedisUsage before;
         do {
+            checkDeadline(deadline);
             before = RedisUsage.of(redis);
             Thread.sleep(CALM.toMillis());
-        } while (before.untilNow(redis).scripts() > 1);
+        } while (before.untilNow(redis).scripts() > CALM.toSeconds() + 1);
+    }
+
+    private static void checkDeadline(long deadline) {
+        if (System.nanoTime() - deadline > 0) {
+            throw new IllegalStateException("The reaper did not finish in " + LONGEST_REAPING);
+        }
     }
 
     /** Another member's heartbeats do the reaping. */
@@ -113,9 +123,7 @@ final class HeldLocks {
             holder.kill();
             long deadline = System.nanoTime() + LONGEST_REAPING.toNanos();
             while (Gauges.partitionFields(redis) > OTHER_FIELDS) {
-                if (System.nanoTime() - deadline > 0) {
-                    throw new IllegalStateException("A dead client's locks were not reaped in " + LONGEST_REAPING);
-                }
+                checkDeadline(deadline);
                 Thread.sleep(100);
             }
             RedisUsage used = before.untilNow(redis);
