@@ -190,6 +190,28 @@ class SequenceFailoverTest {
     }
 
     @Test
+    void theAbsencesOfTwoReplicasDoNotAddUpToALongOne() throws InterruptedException {
+        try (RedisTopology redis = RedisTopology.replicated().replicas(2).start();
+                Rig rig = Rig.on(redis, Duration.ofSeconds(6))) {
+            Sequence sequence = rig.connect().sequence("n").withTimeout(Rig.AMPLE);
+            List<RedisNode> replicas = redis.replicas();
+            sequence.next();
+            replicas.get(0).freeze();
+            CompletableFuture<Long> drawn =
+                    CompletableFuture.supplyAsync(sequence::next, task -> new Thread(task).start());
+            Thread.sleep(2500);
+            long secondAbsence = System.nanoTime();
+            replicas.get(1).freeze();
+            Thread.sleep(2500);
+            replicas.get(0).thaw();
+
+            drawn.join();
+
+            assertThat(Duration.ofNanos(System.nanoTime() - secondAbsence)).isGreaterThanOrEqualTo(rig.lease());
+        }
+    }
+
+    @Test
     void aFullMemoryIsAnOutageAndLeavesNoGap() {
         try (RedisTopology redis = RedisTopology.standalone().start();
                 Rig rig = Rig.on(redis)) {

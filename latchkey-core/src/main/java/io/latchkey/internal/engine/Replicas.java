@@ -2,6 +2,7 @@ package io.latchkey.internal.engine;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.latchkey.UnavailableException;
 import io.latchkey.internal.redis.Address;
@@ -22,6 +23,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Replicas {
     private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
+
+    /** Between two questions about a shortage. A longer one means that this process was paused. */
+    private static final long LONGEST_GAP = SECONDS.toNanos(3);
 
     private final Context context;
     private final long waitMillis;
@@ -111,8 +115,8 @@ final class Replicas {
                 if (acknowledged >= expected) {
                     shortage = null;
                 } else if (shortage == null) {
-                    shortage = new Shortage(connection, key, offset, (int) expected, context.now());
-                    watch(shortage, acknowledged);
+                    shortage = new Shortage(connection, key, offset, (int) expected, acknowledged, context.now());
+                    watch(shortage, acknowledged, shortage.since());
                 }
                 return acknowledged >= expected;
             } finally {
@@ -121,27 +125,31 @@ final class Replicas {
         }
 
         // Callers may stop asking. Unwatched, two short absences would look like one long one.
-        private void watch(Shortage watched, long survivors) {
+        private void watch(Shortage watched, long lastCount, long lastAskedAt) {
             context.threads().after(context.timing().pace(), () -> {
                 // Judged before asking, since an answer may be read long after it was given.
-                boolean isLong =
-                        context.now() - watched.since() >= context.timing().lease();
+                long now = context.now();
+                boolean isLong = now - watched.since() >= context.timing().lease();
+                boolean wasPaused = now - lastAskedAt > LONGEST_GAP;
                 watched.connection()
                         .awaitReplicas(watched.replicas(), waitMillis)
                         .whenComplete((acknowledged, failure) -> ifCurrent(watched, () -> {
-                            if (failure != null || acknowledged >= watched.replicas()) {
+                            // WAIT only counts. Once any replica has come back, or could have, the missing may be new
+                            // ones.
+                            if (failure != null || acknowledged > lastCount || wasPaused) {
                                 shortage = null;
                             } else if (isLong) {
-                                giveUpIfStillPrimary(watched, Math.max(survivors, acknowledged));
+                                giveUpIfStillPrimary(watched);
                             } else {
-                                watch(watched, Math.max(survivors, acknowledged));
+                                watch(watched, acknowledged, now);
                             }
                         }));
             });
         }
 
-        // A replica that answered at any time in the shortage has not been away for a lease, so it still counts.
-        private void giveUpIfStillPrimary(Shortage watched, long survivors) {
+        // One that went missing later in the shortage has not been away for a lease, so it still counts.
+        private void giveUpIfStillPrimary(Shortage watched) {
+            long survivors = watched.survivors();
             Address primary = watched.connection().address();
             context.deployment()
                     .primaryOf(watched.key())
@@ -173,6 +181,6 @@ final class Replicas {
         }
     }
 
-    /** A spell in which a draw of this key, at this offset, has reached fewer than so many replicas. */
-    private record Shortage(Connection connection, String key, long offset, int replicas, long since) {}
+    /** A spell in which a draw of this key, at this offset, has reached only the survivors of so many replicas. */
+    private record Shortage(Connection connection, String key, long offset, int replicas, long survivors, long since) {}
 }
