@@ -122,10 +122,10 @@ class RoundTripTest {
             }
         });
 
-        assertThat(trips).isLessThan(waiters / 4);
         Stored.awaitWaiters(rig, "stock", waiters);
         held.close();
         assertThat(turns.stream().map(Caller::resultOf).toList()).isSorted();
+        assertThat(trips).isLessThan(waiters / 4);
     }
 
     @Test

@@ -109,7 +109,11 @@ public final class Grant {
         }
         if (maximumHoldNanos > 0) {
             maximumHold = now - grantedAt + maximumHoldNanos;
-            maximumHoldTimer = context.threads().after(maximumHoldNanos, () -> lose(OVER_MAXIMUM));
+            Future<?> timer = context.threads().after(maximumHoldNanos, () -> lose(OVER_MAXIMUM));
+            maximumHoldTimer = timer;
+            if (!isHeld) {
+                timer.cancel(false);
+            }
         }
     }
 
