@@ -192,7 +192,7 @@ class SequenceFailoverTest {
     @Test
     void theAbsencesOfTwoReplicasDoNotAddUpToALongOne() throws InterruptedException {
         try (RedisTopology redis = RedisTopology.replicated().replicas(2).start();
-                Rig rig = Rig.on(redis, Duration.ofSeconds(6))) {
+                Rig rig = Rig.on(redis)) {
             Sequence sequence = rig.connect().sequence("n").withTimeout(Rig.AMPLE);
             List<RedisNode> replicas = redis.replicas();
             sequence.next();
@@ -201,7 +201,7 @@ class SequenceFailoverTest {
                     CompletableFuture.supplyAsync(sequence::next, task -> new Thread(task).start());
             Thread.sleep(2500);
             long secondAbsence = System.nanoTime();
-            replicas.get(1).freeze();
+            replicas.get(1).kill();
             Thread.sleep(2500);
             replicas.get(0).thaw();
 

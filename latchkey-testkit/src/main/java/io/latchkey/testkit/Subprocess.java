@@ -69,12 +69,12 @@ final class Subprocess {
     // On Linux, a process runs on after the signal until one of its threads has been scheduled to take it.
     private void awaitStop() {
         Path status = Path.of("/proc", Long.toString(process.pid()), "status");
-        Blocking.run("freeze process " + process.pid(), () -> {
-            while (Files.exists(status)
-                    && !STOPPED.matcher(Files.readString(status)).find()) {
-                Thread.sleep(1);
-            }
-        });
+        Blocking.until(
+                "process " + process.pid() + " has stopped",
+                () -> !frozen
+                        || !Files.exists(status)
+                        || STOPPED.matcher(Blocking.get("read " + status, () -> Files.readString(status)))
+                                .find());
     }
 
     void thaw() {

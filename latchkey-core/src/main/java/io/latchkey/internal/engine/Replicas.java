@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 final class Replicas {
     private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
 
-    /** Between two questions about a shortage. A longer one means that this process was paused. */
+    /** From one question about a shortage to the next one's answer. Only a pause of this process takes longer. */
     private static final long LONGEST_GAP = SECONDS.toNanos(3);
 
     private final Context context;
@@ -130,10 +130,10 @@ final class Replicas {
                 // Judged before asking, since an answer may be read long after it was given.
                 long now = context.now();
                 boolean isLong = now - watched.since() >= context.timing().lease();
-                boolean wasPaused = now - lastAskedAt > LONGEST_GAP;
                 watched.connection()
                         .awaitReplicas(watched.replicas(), waitMillis)
                         .whenComplete((acknowledged, failure) -> ifCurrent(watched, () -> {
+                            boolean wasPaused = context.now() - lastAskedAt > LONGEST_GAP;
                             // WAIT only counts. Once any replica has come back, or could have, the missing may be new
                             // ones.
                             if (failure != null || acknowledged > lastCount || wasPaused) {
