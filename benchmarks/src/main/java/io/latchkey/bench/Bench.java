@@ -16,6 +16,8 @@ import picocli.CommandLine;
 
 /** Exits with 1 if a row fails, as it does when a lock breaks, and with 2 for bad options. A missed target is no failure. */
 public final class Bench {
+    private static final Path PAGE = Path.of("docs", "performance.md");
+
     private final Options options;
     private final Results results;
     private final List<Object> failed = new ArrayList<>();
@@ -62,7 +64,8 @@ public final class Bench {
             return 1;
         }
         if (options.publish) {
-            results.report(List.of(Row.values()), List.of(Scale.values())).publish(Path.of("docs", "performance.md"));
+            results.whole().publish(PAGE);
+            System.err.println("Wrote " + PAGE + " and its chart. Bring its prose and both READMEs into line by hand");
         }
         return 0;
     }

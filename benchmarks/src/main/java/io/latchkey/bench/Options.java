@@ -5,6 +5,7 @@ import io.latchkey.bench.load.Row;
 import io.latchkey.bench.measure.Plan;
 import io.latchkey.bench.scale.Jdk;
 import io.latchkey.bench.scale.Scale;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,7 +70,7 @@ final class Options {
     @Option(names = "--report", description = "Measure nothing, and print the stored results.")
     boolean reportOnly;
 
-    @Option(names = "--publish", description = "Write all stored results into docs/performance.md and its chart.")
+    @Option(names = "--publish", description = "Write a whole set of results into docs/performance.md and its chart.")
     boolean publish;
 
     @Option(names = "--no-build", description = "Skip Maven.")
@@ -80,7 +81,7 @@ final class Options {
 
     CommandLine parser() {
         return new CommandLine(this)
-                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(Contender.class, Options::contender)
                 .registerConverter(Duration.class, Options::duration);
     }
 
@@ -93,6 +94,7 @@ final class Options {
                     "There is no row '" + name + "'. The rows are " + String.join(", ", known));
         }
         require(!rows().isEmpty() || !scales().isEmpty(), "None of these contenders runs in these rows");
+        require(!Files.isRegularFile(results), "--results must name a folder, and " + results + " is a file");
         require(runs >= 1, "--runs must be at least 1");
         require(!warmUp.isNegative(), "--warm-up must not be negative");
         require(duration.toMillis() >= 100, "--duration must be at least 100ms");
@@ -127,6 +129,14 @@ final class Options {
 
     private boolean isChosen(Object row) {
         return rowNames.isEmpty() || rowNames.stream().map(String::strip).anyMatch(row.toString()::equalsIgnoreCase);
+    }
+
+    private static Contender contender(String text) {
+        List<Contender> all = List.of(Contender.values());
+        return all.stream()
+                .filter(each -> each.toString().equalsIgnoreCase(text.strip()))
+                .findAny()
+                .orElseThrow(() -> new TypeConversionException("'" + text + "' is not one of " + all));
     }
 
     private static Duration duration(String text) {

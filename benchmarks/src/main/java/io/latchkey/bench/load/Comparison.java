@@ -16,6 +16,12 @@ public record Comparison(Row row, Setup setup, @Nullable Delay delay, List<Serie
         return series.stream().filter(one -> one.contender() == contender).findFirst();
     }
 
+    public List<Contender> absent() {
+        return row.contenders().stream()
+                .filter(contender -> of(contender).isEmpty())
+                .toList();
+    }
+
     /** Leaves out a target whose contenders did not all run. */
     public List<Verdict> verdicts() {
         return row.targets().stream()

@@ -29,6 +29,9 @@ public record Report(List<Comparison> comparisons, List<Scaling> scalings) {
             blocks.add(table(Columns.table(comparison)));
             blocks.addAll(Columns.notes(comparison));
             blocks.addAll(targets(comparison.verdicts()));
+            if (!comparison.absent().isEmpty()) {
+                blocks.add("Not run: " + comparison.absent() + ". Targets that need them are not judged.");
+            }
         }
         for (Scaling scaling : scalings) {
             blocks.add("### " + scaling.row().title() + " (`" + scaling.row() + "`)");

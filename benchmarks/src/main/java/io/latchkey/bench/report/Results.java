@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A directory with one JSON file a row. A row is replaced whole, so that a ratio never mixes two sittings. */
@@ -22,12 +24,37 @@ public record Results(Path directory) {
         return new Report(load(rows, Comparison.class), load(scales, Scaling.class));
     }
 
+    /** Refuses a set that lacks a row or a contender, since publishing it would drop their figures. */
+    public Report whole() {
+        Report report = report(List.of(Row.values()), List.of(Scale.values()));
+        List<Object> lacking = Stream.<Object>concat(
+                        Stream.<Object>concat(Stream.of(Row.values()), Stream.of(Scale.values()))
+                                .filter(row -> !Files.exists(file(row))),
+                        report.comparisons().stream()
+                                .filter(one -> !one.absent().isEmpty())
+                                .map(Comparison::row))
+                .toList();
+        if (!lacking.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "Nothing was published. First run these rows with all their contenders: " + lacking);
+        }
+        return report;
+    }
+
     private <T> List<T> load(List<?> rows, Class<T> type) {
         return rows.stream()
                 .map(this::file)
                 .filter(Files::exists)
-                .map(file -> JsonMapper.shared().readValue(file, type))
+                .map(file -> read(file, type))
                 .toList();
+    }
+
+    private static <T> T read(Path file, Class<T> type) {
+        try {
+            return JsonMapper.shared().readValue(file, type);
+        } catch (JacksonException e) {
+            throw new IllegalArgumentException(file + " is damaged. Run that row again", e);
+        }
     }
 
     private Path file(Object row) {

@@ -89,6 +89,7 @@ final class HeldLocks {
 
     /** A restart also resets the counters and the slow log. */
     private void recover() throws InterruptedException {
+        System.err.println("held-locks: restarting Redis under " + size + " locks");
         redis.restartFrom(redis.saveSnapshot());
         Answer recovery = holder.ask(new Request(size, true), Answer.class);
         sheet.put("Recovery, ms in all", size, recovery.micros() / 1e3);

@@ -64,8 +64,8 @@ final class IdleMembers {
         RedisUsage before = RedisUsage.of(redis);
         Pinger.medianMillis(redis.host(), redis.port(), Duration.ofSeconds(1).dividedBy(LARGE), sent -> sent < LARGE);
         double percent = 100 * before.untilNow(redis).cpuMicros() / 1e6;
-        sheet.note("A thousand bare PINGs, a millisecond apart, cost this Redis " + Figures.of(percent)
-                + "% of a core's second.");
+        sheet.note("For comparison, a thousand bare PINGs a second cost this Redis " + Figures.of(percent)
+                + "% of a core.");
     }
 
     private static void measure(Sheet sheet, int size, RedisNode redis, Team other, Plan plan)

@@ -53,6 +53,25 @@ class ReportTest {
     }
 
     @Test
+    void aPartialSetSaysSoAndCannotBePublished() throws IOException {
+        Results results = new Results(directory);
+        results.save(Row.BLOCKS, new Comparison(Row.BLOCKS, SETUP, null, List.of(series(LATCHKEY, 1))));
+        results.save(Row.TIME_IDS, new Comparison(Row.TIME_IDS, SETUP, null, List.of(series(LATCHKEY, 1))));
+
+        assertThat(results.report(List.of(Row.BLOCKS), List.of()).markdown()).contains("Not run: [redisson]");
+        assertThatThrownBy(results::whole)
+                .hasMessageContainingAll("blocks", "own-names", "waiters")
+                .hasMessageNotContaining("time-ids");
+    }
+
+    @Test
+    void aDamagedFileIsNamed() throws IOException {
+        Files.writeString(directory.resolve("work.json"), "{");
+
+        assertThatThrownBy(new Results(directory)::whole).hasMessageContaining("work.json is damaged");
+    }
+
+    @Test
     void publishingReplacesOnlyWhatLiesBetweenTheMarkers() throws IOException {
         String before = "Method\n<!-- scripts/bench --publish writes from here -->";
         String after = "<!-- to here -->\nMore\n";
