@@ -199,7 +199,7 @@ class SequenceFailoverTest {
             replicas.get(0).freeze();
             CompletableFuture<Long> drawn =
                     CompletableFuture.supplyAsync(sequence::next, task -> new Thread(task).start());
-            Thread.sleep(2500);
+            Thread.sleep(4000);
             long secondAbsence = System.nanoTime();
             replicas.get(1).kill();
             Thread.sleep(2500);
