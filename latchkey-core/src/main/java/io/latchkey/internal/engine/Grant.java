@@ -30,7 +30,6 @@ public final class Grant {
 
     private volatile boolean isHeld = true;
     private volatile @Nullable String lossReason;
-
     private volatile long maximumHold = Long.MAX_VALUE;
     private volatile @Nullable Future<?> maximumHoldTimer;
     private volatile long trustedFor = Long.MAX_VALUE;

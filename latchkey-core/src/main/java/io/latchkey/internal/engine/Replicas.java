@@ -134,8 +134,7 @@ final class Replicas {
                         .awaitReplicas(watched.replicas(), waitMillis)
                         .whenComplete((acknowledged, failure) -> ifCurrent(watched, () -> {
                             boolean wasPaused = context.now() - lastAskedAt > LONGEST_GAP;
-                            // WAIT only counts. Once any replica has come back, or could have, the missing may be new
-                            // ones.
+                            // WAIT only counts. Once one has come back, or could have, others may be missing.
                             if (failure != null || acknowledged > lastCount || wasPaused) {
                                 shortage = null;
                             } else if (isLong) {
