@@ -9,17 +9,23 @@ import io.latchkey.bench.measure.Figures;
 import io.latchkey.bench.measure.Plan;
 import io.latchkey.bench.measure.RedisUsage;
 import io.latchkey.bench.measure.Remote;
+import io.latchkey.bench.measure.Spread;
 import io.latchkey.testkit.RedisNode;
 import io.latchkey.testkit.RedisTopology;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
 
-/** What idle members cost Redis, and what they cost one thread of another client that takes free locks. */
+/**
+ * What idle members cost Redis, and what they cost one thread of another client that takes free locks. Each size has a
+ * Redis of its own and they take turns, because a machine's speed drifts by more than the cost that is looked for.
+ */
 final class IdleMembers {
     private static final int SMALL = 100;
     private static final int LARGE = 1_000;
-
-    /** Each member's first heartbeat after a join takes the long way through the script. */
-    private static final Duration SETTLING = Duration.ofSeconds(2);
 
     private static final String CORE = "Redis CPU when idle, % of a core";
     private static final String HEARTBEAT = "A heartbeat, µs in Redis";
@@ -27,29 +33,45 @@ final class IdleMembers {
     private static final String WAIT = "Another client's p50 wait, ms";
     private static final String PAIR = "Another client's pair, µs in Redis";
 
+    private record Sample(RedisUsage idle, Run run) {
+        double pairMicros() {
+            RedisUsage busy = run.redis().get(0);
+            double heartbeats = idle.scriptMicros() * busy.wallMicros() / idle.wallMicros();
+            return (busy.scriptMicros() - heartbeats) / run.operations();
+        }
+    }
+
+    private record Lane(int size, RedisNode redis, Team other, List<Sample> samples) {
+        void measure(Duration length) throws InterruptedException {
+            RedisUsage before = RedisUsage.of(redis);
+            Thread.sleep(length.toMillis());
+            samples.add(new Sample(before.untilNow(redis), other.run(length)));
+        }
+
+        double median(ToDoubleFunction<Sample> figure) {
+            return Spread.of(samples, figure).median();
+        }
+    }
+
     private IdleMembers() {}
 
     static Sheet measure(Plan plan) throws InterruptedException {
         Sheet sheet = new Sheet("Idle members");
-        try (RedisTopology topology = RedisTopology.standalone().start()) {
-            topology.initialize("default");
-            try (Team other = new Team(
-                            "idle-members",
-                            Contender.LATCHKEY,
-                            Row.FREE_NAMES.workload(),
-                            topology.uri(),
-                            topology.primaries(),
-                            plan);
-                    Remote idlers = Remote.start(Idlers.class, "idle-members", plan, topology.uri())) {
-                idlers.awaitReady();
-                other.warmUp(plan.shortWarmUp());
-                notePings(sheet, topology.primary());
-                for (int size : new int[] {0, SMALL, LARGE}) {
-                    idlers.ask(size, Integer.class);
-                    Thread.sleep(SETTLING.toMillis());
-                    measure(sheet, size, topology.primary(), other, plan);
+        Deque<Runnable> cleanUp = new ArrayDeque<>();
+        try {
+            List<Lane> lanes = List.of(open(0, plan, cleanUp), open(SMALL, plan, cleanUp), open(LARGE, plan, cleanUp));
+            List<Double> pings = new ArrayList<>();
+            for (int run = 0; run < plan.runs(); run++) {
+                for (Lane lane : lanes) {
+                    lane.measure(plan.duration());
                 }
+                pings.add(percentOfCoreForPings(lanes.get(0).redis()));
             }
+            lanes.forEach(lane -> fill(sheet, lane));
+            sheet.note("For comparison, a thousand bare PINGs a second cost Redis "
+                    + Figures.of(Spread.of(pings, percent -> percent).median()) + "% of a core.");
+        } finally {
+            cleanUp.forEach(Runnable::run);
         }
         sheet.expectUnder(CORE, 5);
         sheet.expectFlat(HEARTBEAT, SMALL);
@@ -59,32 +81,41 @@ final class IdleMembers {
         return sheet;
     }
 
-    /** What Redis would spend on waking up for the heartbeats, if they did nothing. */
-    private static void notePings(Sheet sheet, RedisNode redis) {
-        RedisUsage before = RedisUsage.of(redis);
-        Pinger.medianMillis(redis.host(), redis.port(), Duration.ofSeconds(1).dividedBy(LARGE), sent -> sent < LARGE);
-        double percent = 100 * before.untilNow(redis).cpuMicros() / 1e6;
-        sheet.note("For comparison, a thousand bare PINGs a second cost this Redis " + Figures.of(percent)
-                + "% of a core.");
+    private static Lane open(int size, Plan plan, Deque<Runnable> cleanUp) {
+        String name = "idle-members-" + size;
+        RedisTopology topology = RedisTopology.standalone().start();
+        cleanUp.push(topology::close);
+        topology.initialize("default");
+        Remote idlers = Remote.start(Idlers.class, name, plan, topology.uri());
+        cleanUp.push(idlers::close);
+        idlers.awaitReady();
+        idlers.ask(size, Integer.class);
+        Team other = new Team(
+                name, Contender.LATCHKEY, Row.FREE_NAMES.workload(), topology.uri(), topology.primaries(), plan);
+        cleanUp.push(other::close);
+        // This also lets the joins settle: each member's next heartbeat takes the long way through the script.
+        other.warmUp(plan.shortWarmUp());
+        return new Lane(size, topology.primary(), other, new ArrayList<>());
     }
 
-    private static void measure(Sheet sheet, int size, RedisNode redis, Team other, Plan plan)
-            throws InterruptedException {
+    /** What Redis would spend on waking up for the heartbeats, if they did nothing. */
+    private static double percentOfCoreForPings(RedisNode redis) {
         RedisUsage before = RedisUsage.of(redis);
-        Thread.sleep(plan.duration().toMillis());
-        RedisUsage idle = before.untilNow(redis);
-        sheet.put(CORE, size, 100 * idle.cpuMicros() / idle.wallMicros());
-        sheet.put("Heartbeats a second", size, 1e6 * idle.scripts() / idle.wallMicros());
+        Pinger.medianMillis(redis.host(), redis.port(), Duration.ofSeconds(1).dividedBy(LARGE), sent -> sent < LARGE);
+        return 100 * before.untilNow(redis).cpuMicros() / 1e6;
+    }
+
+    private static void fill(Sheet sheet, Lane lane) {
+        int size = lane.size();
+        sheet.put(CORE, size, lane.median(s -> 100 * s.idle.cpuMicros() / s.idle.wallMicros()));
+        sheet.put("Heartbeats a second", size, lane.median(s -> 1e6 * s.idle.scripts() / s.idle.wallMicros()));
         if (size > 0) {
-            sheet.put(HEARTBEAT, size, idle.scriptMicros() / idle.scripts());
-            sheet.put(MEMORY, size, Gauges.partitionBytes(redis) / size);
+            sheet.put(HEARTBEAT, size, lane.median(s -> s.idle.scriptMicros() / s.idle.scripts()));
+            sheet.put(MEMORY, size, Gauges.partitionBytes(lane.redis()) / size);
         }
-        Run run = other.run(plan.duration());
-        RedisUsage busy = run.redis().get(0);
-        double heartbeats = idle.scriptMicros() * busy.wallMicros() / idle.wallMicros();
-        sheet.put(WAIT, size, run.p50Millis());
-        sheet.put("Another client's p99 wait, ms", size, run.p99Millis());
-        sheet.put("Another client's pairs a second", size, run.perSecond());
-        sheet.put(PAIR, size, (busy.scriptMicros() - heartbeats) / run.operations());
+        sheet.put(WAIT, size, lane.median(s -> s.run.p50Millis()));
+        sheet.put("Another client's p99 wait, ms", size, lane.median(s -> s.run.p99Millis()));
+        sheet.put("Another client's pairs a second", size, lane.median(s -> s.run.perSecond()));
+        sheet.put(PAIR, size, lane.median(Sample::pairMicros));
     }
 }

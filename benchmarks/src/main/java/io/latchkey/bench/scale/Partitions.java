@@ -37,7 +37,7 @@ final class Partitions {
                 record(sheet, size, team.run(plan.duration()));
             }
         }
-        sheet.expectUnder(UNEVENNESS, 20);
+        sheet.expectUnderAtEachSize(UNEVENNESS, 20);
         return sheet;
     }
 
@@ -45,6 +45,10 @@ final class Partitions {
         List<Double> shards = run.redis().stream().map(RedisUsage::cpuMicros).toList();
         sheet.put("Pairs a second", size, run.perSecond());
         sheet.put("Each shard's share of Redis CPU, %", size, Figures.shares(shards));
+        sheet.put(
+                "Each shard's share of batches, %",
+                size,
+                Figures.shares(run.redis().stream().map(RedisUsage::scripts).toList()));
         sheet.put(UNEVENNESS, size, Spread.unevenness(shards));
         sheet.put("Redis CPU, µs a pair", size, run.redisMicrosEach());
         sheet.put("Ceiling, pairs a second a shard", size, run.ceiling());

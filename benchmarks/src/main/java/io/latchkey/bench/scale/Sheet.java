@@ -40,8 +40,15 @@ final class Sheet {
 
     /** Judges the figure at the largest size. */
     void expectUnder(String label, double limit) {
-        double figure = figure(label, sizes.last());
-        verdicts.add(new Verdict(label + ": under " + Figures.of(limit), Figures.of(figure), figure < limit));
+        judgeUnder(label, figure(label, sizes.last()), limit);
+    }
+
+    void expectUnderAtEachSize(String label, double limit) {
+        sizes.forEach(size -> judgeUnder(label + ", with " + Figures.of(size), figure(label, size), limit));
+    }
+
+    private void judgeUnder(String what, double figure, double limit) {
+        verdicts.add(new Verdict(what + ": under " + Figures.of(limit), Figures.of(figure), figure < limit));
     }
 
     /** Judges the figure at the largest size against that at a smaller one. */
