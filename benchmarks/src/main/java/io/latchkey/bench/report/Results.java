@@ -7,8 +7,8 @@ import io.latchkey.bench.scale.Scaling;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -27,13 +27,10 @@ public record Results(Path directory) {
     /** Refuses a set that lacks a row or a contender, since publishing it would drop their figures. */
     public Report whole() {
         Report report = report(List.of(Row.values()), List.of(Scale.values()));
-        List<Object> lacking = Stream.<Object>concat(
-                        Stream.<Object>concat(Stream.of(Row.values()), Stream.of(Scale.values()))
-                                .filter(row -> !Files.exists(file(row))),
-                        report.comparisons().stream()
-                                .filter(one -> !one.absent().isEmpty())
-                                .map(Comparison::row))
-                .toList();
+        List<Object> lacking = new ArrayList<>(List.of(Row.values()));
+        lacking.addAll(List.of(Scale.values()));
+        report.comparisons().stream().filter(one -> one.absent().isEmpty()).forEach(one -> lacking.remove(one.row()));
+        report.scalings().forEach(one -> lacking.remove(one.row()));
         if (!lacking.isEmpty()) {
             throw new IllegalArgumentException(
                     "Nothing was published. First run these rows with all their contenders: " + lacking);
