@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The command as a process of its own. */
 final class Launched implements AutoCloseable {
@@ -45,18 +46,19 @@ final class Launched implements AutoCloseable {
     }
 
     /** The rest of the first line that starts so. */
-    String awaitLine(String prefix) {
-        return await().atMost(PATIENCE)
-                .failFast(() ->
-                        assertThat(process.isAlive()).as(Files.readString(err)).isTrue())
-                .until(
-                        () -> Files.readString(out)
-                                .lines()
-                                .filter(line -> line.startsWith(prefix))
-                                .toList(),
-                        lines -> !lines.isEmpty())
-                .get(0)
-                .substring(prefix.length());
+    String awaitLine(String prefix) throws IOException {
+        await().atMost(PATIENCE).until(() -> !process.isAlive() || line(prefix).isPresent());
+        // Read anew: the line may be the last thing that the process did.
+        Optional<String> line = line(prefix);
+        assertThat(line).as(Files.readString(err)).isPresent();
+        return line.orElseThrow().substring(prefix.length());
+    }
+
+    private Optional<String> line(String prefix) throws IOException {
+        return Files.readString(out)
+                .lines()
+                .filter(line -> line.startsWith(prefix))
+                .findFirst();
     }
 
     void signal(String name) throws Exception {
