@@ -52,7 +52,7 @@ public abstract sealed class RedisTopology implements AutoCloseable
 
     /** A primary named {@code mymaster}, by default one replica, and three Sentinels with a quorum of two. */
     public static TopologyBuilder sentinel() {
-        return new TopologyBuilder(SentinelTopology::new, 1, 1, SENTINELS);
+        return new TopologyBuilder(SentinelTopology::new, 1, 1, SENTINELS).failureTimeout(SentinelTopology.DOWN_AFTER);
     }
 
     /** A Cluster of three primaries, by default with no replicas. */

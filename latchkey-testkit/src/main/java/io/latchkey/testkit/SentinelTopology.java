@@ -2,6 +2,7 @@ package io.latchkey.testkit;
 
 import static java.util.stream.Collectors.joining;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A primary and its replicas, watched by Sentinels that know each other from the start. */
 final class SentinelTopology extends RedisTopology {
+    /** A Sentinel reconnects at most once a second, and counts that wait as a newly promoted primary's silence. */
+    static final Duration DOWN_AFTER = Duration.ofMillis(1_500);
+
     private static final String NAME = "mymaster";
     private static final int QUORUM = 2;
 

@@ -76,7 +76,10 @@ public final class TopologyBuilder {
         return this;
     }
 
-    /** How long a node may be silent: Sentinel's down-after, or Cluster's node timeout. One second by default. */
+    /**
+     * How long a node may be silent: Sentinel's down-after, 1.5 s by default, or Cluster's node timeout, 1 s by default.
+     * With a second or less, Sentinels now and then follow one failover with another.
+     */
     public TopologyBuilder failureTimeout(Duration timeout) {
         if (timeout.toMillis() < 1) {
             throw new IllegalArgumentException("The failure timeout is under a millisecond: " + timeout);
