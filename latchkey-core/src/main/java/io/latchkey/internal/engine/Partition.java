@@ -279,7 +279,12 @@ final class Partition {
         if (!recovery.isOn()) {
             queues.tick();
         }
-        isBeatDue |= recovery.isOn() || now - lastSentAt >= timing.heartbeat() - timing.pace() / 2;
+        isBeatDue |= recovery.isOn();
+        long sentAt = lastSentAt;
+        long untilBeat = timing.untilBeat(now - sentAt, member.clock.read(now));
+        if (untilBeat <= timing.pace()) {
+            context.threads().after(untilBeat, () -> guard.run(() -> isBeatDue |= lastSentAt == sentAt));
+        }
     }
 
     void lapseIfOverdue() {

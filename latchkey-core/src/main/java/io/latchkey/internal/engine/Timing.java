@@ -1,5 +1,6 @@
 package io.latchkey.internal.engine;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 /** The protocol's durations, in nanoseconds. */
@@ -18,8 +19,21 @@ public record Timing(long lease) {
 
     private static final long SLOWEST_PACE = MILLISECONDS.toNanos(250);
 
+    /** In one heartbeat. Fewer cost Redis less, but a caller may then wait behind a longer burst of heartbeats. */
+    private static final int BEAT_INSTANTS = 20;
+
     public long heartbeat() {
         return lease / 10;
+    }
+
+    /**
+     * The time until a member that has been silent so long beats. It is rounded to an instant of the token clock that
+     * other members choose too, since waking Redis costs about as much as the heartbeat itself.
+     */
+    long untilBeat(long silence, long clockMicros) {
+        long step = heartbeat() / BEAT_INSTANTS;
+        long latest = heartbeat() - silence + step / 2;
+        return latest - Math.floorMod(MICROSECONDS.toNanos(clockMicros) + latest, step);
     }
 
     public long margin() {
