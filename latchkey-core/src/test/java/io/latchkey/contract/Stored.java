@@ -24,7 +24,18 @@ public final class Stored {
             return waiting
             """;
 
+    private static final String IS_CALM = """
+            local header = cmsgpack.unpack(redis.call('HGET', KEYS[1], 'header'))
+            return not (header.recovery or header.litter or header.reaping) and header.witnessed >= header.version
+            """;
+
     private Stored() {}
+
+    /** Returns once the first partition needs no more batches than the heartbeats. */
+    public static void awaitCalm(Rig rig) {
+        RedisNode primary = rig.primary();
+        eventually().until(() -> primary.call("EVAL", IS_CALM, "1", rig.key()) != null);
+    }
 
     /** Returns once exactly this many wait for the lock or semaphore in the first partition. */
     public static void awaitWaiters(Rig rig, String name, long count) {

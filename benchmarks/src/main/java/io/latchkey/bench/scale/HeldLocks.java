@@ -19,7 +19,7 @@ final class HeldLocks {
     private static final int OTHER_FIELDS = 10;
 
     private static final Duration LEAST_WATCH = Duration.ofSeconds(2);
-    /** Longer than a heartbeat, which is how long a pass can stand still. */
+    /** Long enough to tell heartbeats alone from a pass of the reaper. */
     private static final Duration CALM = Duration.ofSeconds(2);
 
     private static final Duration LONGEST_REAPING = Duration.ofMinutes(2);

@@ -75,8 +75,8 @@ local function serve(member)
     for i = 1, count do results[i] = operate(ARGV[1 + i], ARGV[1 + count + i]) end
     if member.reporting and phase == 'reported' then require('recovery').reported(member) end
     if header.notes and header.notes <= partition.time then header.notes, header.litter = nil, true end
-    if (header.litter or header.reaping) and not header.recovery then hurry = require('reaper').step() or -1 end
     if header.witnessed < header.version and not header.recovery then hurry = 0 end
+    if (header.litter or header.reaping) and not header.recovery then hurry = require('reaper').step() or hurry end
   end
   roster.put(id, member)
   return member.joining and 'joining' or header.recovery and 'recovering' or 'ok'
