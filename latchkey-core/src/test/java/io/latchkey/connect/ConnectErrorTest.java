@@ -19,6 +19,7 @@ import io.latchkey.testkit.RedisTopology;
 import io.latchkey.testkit.TcpProxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -59,7 +60,19 @@ class ConnectErrorTest {
             Checks.assertRefused(rig.builder(proxy.uri()), UnavailableException.class)
                     .hasMessageContaining(":" + proxy.port());
 
-            assertThat(since(start)).isLessThan(Duration.ofSeconds(15));
+            assertThat(since(start)).isLessThan(Duration.ofSeconds(20));
+        }
+    }
+
+    @Test
+    void aFirstAttemptThatFailsIsRepeated() {
+        try (TcpProxy proxy = TcpProxy.to(redis.primary())) {
+            CompletableFuture<Void> cut = proxy.dropReplyTo("HELLO");
+
+            try (Latchkey client = rig.connect(proxy.uri())) {
+                assertThat(cut).isCompleted();
+                client.lock("stock").acquire(AMPLE).close();
+            }
         }
     }
 

@@ -28,7 +28,7 @@ final class OldClient {
         connections = new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(uri));
         connections.afterPropertiesSet();
         strings = new StringRedisTemplate(connections);
-        // Also loads Lettuce, which on a busy machine can outlast the timeout of a first Latchkey connection.
+        // Loads Lettuce and connects, so that no test with a time limit has to.
         strings.hasKey("warm-up");
     }
 

@@ -44,7 +44,7 @@ public final class RedisOptions {
     }
 
     public Admin connectAdmin() {
-        return Retry.twice(builder()::connectAdmin);
+        return builder().connectAdmin();
     }
 
     public LatchkeyBuilder builder() {

@@ -10,15 +10,6 @@ public final class Retry {
 
     private Retry() {}
 
-    /** For a JVM's first connection: on a busy machine, loading the classes for it can outlast the timeout. */
-    public static <T> T twice(Supplier<T> attempt) {
-        try {
-            return attempt.get();
-        } catch (UnavailableException e) {
-            return attempt.get();
-        }
-    }
-
     /** Tries at least once, and starts no attempt after the deadline, a value of {@link System#nanoTime()}. */
     public static <T> T untilAvailable(long deadline, Supplier<T> attempt) throws InterruptedException {
         while (true) {

@@ -11,7 +11,7 @@ public record Settings(Duration lease, int partitions) {
 
     /** Those in Redis, or the library's defaults for a namespace that was never used. */
     public static Settings storedFor(LatchkeyBuilder builder) {
-        try (Admin admin = Retry.twice(builder::connectAdmin)) {
+        try (Admin admin = builder.connectAdmin()) {
             return of(admin.partitions());
         }
     }

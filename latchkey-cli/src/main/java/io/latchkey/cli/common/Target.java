@@ -69,7 +69,7 @@ public final class Target {
 
     /** Plain connections to the data nodes. */
     public Deployment deployment() {
-        return Retry.twice(() -> Deployment.discover(new Access(seeds, sentinelLogin(), ssl, null)));
+        return Deployment.discover(new Access(seeds, sentinelLogin(), ssl, null));
     }
 
     /** The Sentinels that the URIs name, each with its login. */

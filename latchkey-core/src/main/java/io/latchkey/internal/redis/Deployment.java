@@ -54,6 +54,15 @@ public final class Deployment implements AutoCloseable {
 
     /** Blocks until some seed has answered. */
     public static Deployment discover(Access access) {
+        try {
+            return tryToDiscover(access);
+        } catch (UnavailableException e) {
+            // On a busy machine, loading the classes for a JVM's first connection can outlast its timeout.
+            return tryToDiscover(access);
+        }
+    }
+
+    private static Deployment tryToDiscover(Access access) {
         Connector connector = new Connector(access);
         try {
             return new Deployment(connector, access);
