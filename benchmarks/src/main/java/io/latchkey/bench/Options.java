@@ -93,7 +93,12 @@ final class Options {
                     known.stream().anyMatch(name.strip()::equalsIgnoreCase),
                     "There is no row '" + name + "'. The rows are " + String.join(", ", known));
         }
-        require(!rows().isEmpty() || !scales().isEmpty(), "None of these contenders runs in these rows");
+        for (Contender contender : contenders) {
+            require(
+                    rows().stream().anyMatch(row -> row.contenders().contains(contender))
+                            || (contender == Contender.LATCHKEY && !scales().isEmpty()),
+                    "None of these rows has the contender " + contender);
+        }
         require(!Files.isRegularFile(results), "--results must name a folder, and " + results + " is a file");
         require(runs >= 1, "--runs must be at least 1");
         require(!warmUp.isNegative(), "--warm-up must not be negative");
