@@ -58,6 +58,10 @@ public final class ProxyConnection {
         }
     }
 
+    synchronized boolean hasLostReplies() {
+        return lostReplies;
+    }
+
     /** Closes both sides at once. What is on its way is lost. */
     public synchronized void cut() {
         if (closed) {

@@ -104,8 +104,7 @@ final class SentinelTopology extends RedisTopology {
                 && replicas.size() == nodes().size() - 1
                 && replicas.stream().allMatch(SentinelTopology::isKnownAndUp)
                 && peers.size() == sentinels().size() - 1
-                && peers.stream()
-                        .noneMatch(peer -> peer.getOrDefault("flags", "").contains("s_down"))
+                && peers.stream().allMatch(peer -> "sentinel".equals(peer.get("flags")))
                 && "0".equals(sentinel.probeInfo("sentinel").get("sentinel_tilt"));
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -116,7 +117,12 @@ class FailoverTest {
 
     @Test
     void noPlannedClusterFailoverLapsesWhenTheyComeInARow() {
-        try (RedisTopology redis = RedisTopology.cluster().replicas(1).start()) {
+        // Long enough that a busy machine causes no failover of its own.
+        Duration failureTimeout = Duration.ofSeconds(2);
+        try (RedisTopology redis = RedisTopology.cluster()
+                .replicas(1)
+                .failureTimeout(failureTimeout)
+                .start()) {
             RedisNode twicePromoted = redis.replicas().get(0);
             for (int i = 0; i < 3; i++) {
                 redis.failover();

@@ -77,7 +77,8 @@ class TcpProxyTest {
         proxy.dropReplies();
         try (RespConnection client = new RespConnection(proxy.host(), proxy.port(), null, Duration.ofMillis(200))) {
             assertThatThrownBy(() -> client.call("INCR", "count")).isInstanceOf(SocketTimeoutException.class);
-            await().until(() -> "1".equals(node.call("GET", "count")));
+            await().until(() -> proxy.connections().stream().anyMatch(ProxyConnection::hasLostReplies));
+            assertThat(node.call("GET", "count")).isEqualTo("1");
             proxy.restore();
             assertThat(proxy.connections()).isEmpty();
         }
