@@ -131,13 +131,18 @@ class RunTest {
 
     @Test
     void endsAStubbornTreeBeforeAnyoneElseIsGranted() throws Exception {
-        redis.initialize("cut-off");
+        // The time between the loss and the next grant grows with the lease.
+        Outcome.of("init", "--redis", redis.uri(), "--namespace", "cut-off", "--lease", "20s")
+                .succeeded();
         // The grandchild ignores TERM, and has lost its parent by the time that it says who it is.
         String script =
                 "trap '' TERM; pid=$(sleep 300 >/dev/null & echo $!; sleep 3); echo orphan $pid; echo top $$; sleep 300";
         try (TcpProxy proxy = redis.proxy();
-                Latchkey next =
-                        Latchkey.builder().uri(redis.uri()).namespace("cut-off").connect();
+                Latchkey next = Latchkey.builder()
+                        .uri(redis.uri())
+                        .namespace("cut-off")
+                        .lease(Duration.ofSeconds(20))
+                        .connect();
                 Launched launched = new Launched(
                         Map.of("LATCHKEY_NAMESPACE", "cut-off"),
                         "run",

@@ -133,6 +133,7 @@ class ListenerTest {
         Lease next = client.lock("stock").acquire(AMPLE);
         assertThatThrownBy(lost::close).isInstanceOf(LeaseLostException.class);
         assertThat(client.lock("stock").tryAcquire(limit)).isEmpty();
+        recorder.awaitExactly(eventsOf(Primitive.LOCK, "acquired", "lost", "acquired", "busy"));
         next.close();
 
         recorder.awaitExactly(eventsOf(Primitive.LOCK, "acquired", "lost", "acquired", "busy", "released"));

@@ -19,6 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,11 @@ class RoundTripTest {
     // Heartbeats are minutes apart, so they are not counted.
     private final Rig rig = Rig.on(redis.topology(), Duration.ofHours(1));
     private final Latchkey client = rig.connect();
+
+    @BeforeEach
+    void theJoinHasSettled() {
+        Stored.awaitCalm(rig);
+    }
 
     @AfterEach
     void nothingLeaked() {

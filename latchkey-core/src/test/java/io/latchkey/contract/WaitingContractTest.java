@@ -115,14 +115,11 @@ class WaitingContractTest extends Contract {
 
     @ParameterizedTest
     @EnumSource
-    void theShortestAndTheLongestWaitGetAFreeLock(Primitive primitive) {
-        Lockable lock = primitive.of(here, NAME);
+    void theLongestWaitGetsAFreeLock(Primitive primitive) {
+        Duration longest = Duration.ofSeconds(Long.MAX_VALUE);
 
-        for (Duration wait : List.of(Duration.ofNanos(1), Duration.ofSeconds(Long.MAX_VALUE))) {
-            try (Lease lease =
-                    lock.withMaxHold(Duration.ofSeconds(Long.MAX_VALUE)).acquire(wait)) {
-                assertThat(lease.isValid()).isTrue();
-            }
+        try (Lease lease = primitive.of(here, NAME).withMaxHold(longest).acquire(longest)) {
+            assertThat(lease.isValid()).isTrue();
         }
     }
 

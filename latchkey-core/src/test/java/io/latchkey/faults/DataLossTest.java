@@ -2,6 +2,7 @@ package io.latchkey.faults;
 
 import static io.latchkey.faults.Scenario.DEFAULT_LEASE;
 import static io.latchkey.faults.Scenario.LOCK;
+import static io.latchkey.faults.Scenario.OUTLASTS_A_RESTART;
 import static io.latchkey.faults.Scenario.SHORT_LEASE;
 import static io.latchkey.support.Rig.AMPLE;
 import static io.latchkey.support.Rig.eventually;
@@ -13,9 +14,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import io.latchkey.Lease;
 import io.latchkey.testkit.RedisNode;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -26,7 +25,7 @@ import org.junit.jupiter.api.parallel.Execution;
 class DataLossTest {
     @Test
     void restartEmpty() {
-        Scenario.run(standalone(), SHORT_LEASE, s -> {
+        Scenario.run(standalone(), OUTLASTS_A_RESTART, s -> {
             s.hold();
             s.strikeWithNewcomerFirst(s.primary()::restartEmpty);
             s.assertHolderKeptTheLock();
@@ -35,7 +34,7 @@ class DataLossTest {
 
     @Test
     void restartFromAnOldSnapshot() {
-        Scenario.run(standalone(), SHORT_LEASE, s -> {
+        Scenario.run(standalone(), OUTLASTS_A_RESTART, s -> {
             Path snapshot = s.primary().saveSnapshot();
             s.hold();
             s.strikeWithNewcomerFirst(() -> s.primary().restartFrom(snapshot));
@@ -60,7 +59,7 @@ class DataLossTest {
 
     @Test
     void restartFromTheAppendOnlyFile() {
-        Scenario.run(standalone().appendOnly(), SHORT_LEASE, s -> {
+        Scenario.run(standalone().appendOnly(), OUTLASTS_A_RESTART, s -> {
             s.hold();
             s.strikeWithNewcomerFirst(s.primary()::restartFromAof);
             s.assertHolderKeptTheLock();
@@ -69,7 +68,7 @@ class DataLossTest {
 
     @Test
     void flushAll() {
-        Scenario.run(standalone(), SHORT_LEASE, s -> {
+        Scenario.run(standalone(), OUTLASTS_A_RESTART, s -> {
             s.hold();
             s.strikeWithNewcomerFirst(() -> s.primary().call("FLUSHALL"));
             s.assertHolderKeptTheLock();
@@ -78,7 +77,7 @@ class DataLossTest {
 
     @Test
     void evictionOfAllKeys() {
-        Scenario.run(standalone().config("maxmemory-policy allkeys-lru"), SHORT_LEASE, s -> {
+        Scenario.run(standalone().config("maxmemory-policy allkeys-lru"), OUTLASTS_A_RESTART, s -> {
             s.hold();
             s.strikeWithNewcomerFirst(() -> evict(s.primary()));
             s.assertHolderKeptTheLock();
@@ -115,7 +114,7 @@ class DataLossTest {
 
     @Test
     void aReportOfSeveralBatchesSurvivesALostReply() {
-        Scenario.run(standalone(), SHORT_LEASE, s -> {
+        Scenario.run(standalone(), OUTLASTS_A_RESTART, s -> {
             List<String> names =
                     IntStream.range(0, 1000).mapToObj(i -> "item-" + i + "!").toList();
             Lease all = s.holder.client().multiLock(names).acquire(AMPLE);
@@ -127,11 +126,8 @@ class DataLossTest {
             });
 
             assertThat(lostReply).isDone();
-            List<CompletableFuture<Optional<Lease>>> attempts = names.stream()
-                    .map(name -> s.rival.client().lock(name).tryAcquireAsync(Duration.ofSeconds(1)))
-                    .toList();
-            assertThat(attempts)
-                    .allSatisfy(attempt -> assertThat(attempt.join()).isEmpty());
+            assertThat(names)
+                    .allMatch(name -> s.rival.client().lock(name).tryAcquire().isEmpty());
             assertThat(all.isValid()).isTrue();
         });
     }

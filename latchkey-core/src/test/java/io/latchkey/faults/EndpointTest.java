@@ -1,5 +1,6 @@
 package io.latchkey.faults;
 
+import static io.latchkey.faults.Scenario.OUTLASTS_A_RESTART;
 import static io.latchkey.faults.Scenario.SHORT_LEASE;
 import static io.latchkey.testkit.RedisTopology.replicated;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,7 +19,7 @@ class EndpointTest {
     @ParameterizedTest(name = "connections are cut: {0}")
     @ValueSource(booleans = {true, false})
     void theEndpointMovesAndTheOldPrimaryTurnsReadOnly(boolean cutsConnections) {
-        Scenario.run(replicated(), SHORT_LEASE, s -> {
+        Scenario.run(replicated(), OUTLASTS_A_RESTART, s -> {
             RedisNode endpoint = s.primary();
             s.replica().lag();
             s.hold();

@@ -1,6 +1,7 @@
 package io.latchkey.faults;
 
 import static io.latchkey.faults.Scenario.DEFAULT_LEASE;
+import static io.latchkey.faults.Scenario.NO_FALSE_ALARM;
 import static io.latchkey.faults.Scenario.SHORT_LEASE;
 import static io.latchkey.faults.Scenario.sleep;
 import static io.latchkey.testkit.RedisTopology.sentinel;
@@ -65,7 +66,7 @@ class FailoverTest {
     @ParameterizedTest
     @EnumSource
     void aPlannedFailoverKeepsLocksAndStallsCallersBriefly(Failover failover) {
-        Scenario.run(failover.topology(), DEFAULT_LEASE, s -> {
+        Scenario.run(failover.topology().failureTimeout(NO_FALSE_ALARM), DEFAULT_LEASE, s -> {
             s.hold();
             Duration stall = s.strike(() -> s.redis.failover(s.primary()));
             s.assertHolderKeptTheLock();

@@ -33,6 +33,11 @@ final class Scenario implements AutoCloseable {
     /** For tests that wait for an expiry, or for a recovery to time out. */
     static final Duration SHORT_LEASE = Duration.ofSeconds(4);
 
+    /** For tests in which a holder is cut off while a server and a newcomer start, and must keep its lock. */
+    static final Duration OUTLASTS_A_RESTART = Duration.ofSeconds(6);
+    /** A failure timeout under which a busy machine causes no failover of its own. */
+    static final Duration NO_FALSE_ALARM = Duration.ofSeconds(5);
+
     static final String NAMESPACE = "default";
     static final String KEY = "latchkey:" + NAMESPACE + ":locks";
     static final String LOCK = "stock";

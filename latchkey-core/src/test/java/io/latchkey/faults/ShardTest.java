@@ -2,6 +2,7 @@ package io.latchkey.faults;
 
 import static io.latchkey.faults.Scenario.DEFAULT_LEASE;
 import static io.latchkey.faults.Scenario.KEY;
+import static io.latchkey.faults.Scenario.NO_FALSE_ALARM;
 import static io.latchkey.faults.Scenario.PULSE;
 import static io.latchkey.faults.Scenario.SHORT_LEASE;
 import static io.latchkey.testkit.RedisTopology.cluster;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.parallel.Execution;
 class ShardTest {
     @Test
     void aSlotMigratesUnderLoad() {
-        Scenario.run(cluster(), DEFAULT_LEASE, s -> {
+        Scenario.run(cluster().failureTimeout(NO_FALSE_ALARM), DEFAULT_LEASE, s -> {
             s.hold();
             for (int i = 0; i < 8; i++) {
                 s.rival.keepTrying("load-" + i);

@@ -20,8 +20,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The dead do not block the living for long. All on default settings. */
+@Isolated("The twelve seconds that are promised leave little room for other tests' load")
 class DeadHolderTest {
 
     @Test

@@ -18,10 +18,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Waiters that died or stalled are passed over. All on default settings. */
+@Isolated("The second that is promised leaves little room for other tests' load")
 class DeadWaiterTest {
     private static final int WAITERS = 5;
 

@@ -28,10 +28,12 @@ import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Every wait ends on time when Redis is away, as unavailable and never as busy. */
+@Isolated("Waits of 200 ms leave little room for other tests' load")
 class DeadlineTest {
     private static final Duration WAIT = Duration.ofMillis(200);
 
@@ -92,6 +94,21 @@ class DeadlineTest {
             callers.add(Caller.running(() -> lock.tryAcquire(wait)));
         }
         return callers;
+    }
+
+    @Test
+    void aWaitShorterThanARoundTripStillGetsItsAnswer() {
+        Duration shortest = Duration.ofNanos(1);
+        // Loads the classes, which can take longer than the round trip may.
+        client.latch("ready", 2).countDown();
+
+        for (Primitive primitive : Primitive.values()) {
+            Lockable lock = primitive.of(client, "stock");
+            lock.acquire(AMPLE).close();
+            lock.run(shortest, lease -> assertThat(lease.isValid()).isTrue());
+        }
+        assertThat(client.latch("ready", 2).await(shortest)).isFalse();
+        assertThat(client.latch("ready", 2).await(WAIT)).isFalse();
     }
 
     @Test

@@ -33,7 +33,8 @@ class LossNoticeTest {
 
     @Test
     void aBlackholedHolderIsToldBeforeAnyoneElseIsGrantedAndThenGoesOn() {
-        try (Rig rig = Rig.on(SharedRedis.STANDALONE.get(), LEASE);
+        // The default lease, since the listeners have a tenth of it to run in.
+        try (Rig rig = Rig.on(SharedRedis.STANDALONE.get());
                 TcpProxy proxy = TcpProxy.to(rig.primary())) {
             Latchkey cutOff = rig.connect(proxy.uri());
             Latchkey other = rig.connect();

@@ -107,7 +107,7 @@ class OrphanTest {
     void aGrantThatArrivesAfterItsDeadlineIsGivenBack() {
         try (TcpProxy proxy = TcpProxy.to(rig.primary());
                 Latchkey client = rig.builder(proxy.uri()).connect()) {
-            proxy.delay(Duration.ofMillis(300));
+            proxy.delay(Duration.ofSeconds(1));
 
             CompletableFuture<Lease> late = client.lock("stock").acquireAsync(Duration.ofMillis(450));
             eventually().until(() -> late.isDone() || !rig.busyFields().isEmpty());

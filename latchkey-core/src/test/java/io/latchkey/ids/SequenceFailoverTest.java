@@ -220,6 +220,8 @@ class SequenceFailoverTest {
             redis.primary().call("CONFIG", "SET", "maxmemory", "1");
 
             assertThatThrownBy(sequence.withTimeout(BRIEFLY)::next).isInstanceOf(UnavailableException.class);
+            // Its last attempt may still be on its way.
+            redis.primary().call("CLIENT", "KILL", "USER", "default");
             redis.primary().call("CONFIG", "SET", "maxmemory", "0");
             assertThat(sequence.next()).isEqualTo(2);
         }

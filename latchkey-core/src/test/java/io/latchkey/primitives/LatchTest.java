@@ -32,7 +32,7 @@ class LatchTest {
             CompletableFuture<Boolean> waiting = theirs.awaitAsync(AMPLE);
 
             assertThat(ours.countDown()).isOne();
-            assertThat(ours.await(Duration.ofMillis(100))).isFalse();
+            assertThat(ours.await(Duration.ZERO)).isFalse();
             assertThat(waiting).isNotDone();
             assertThat(theirs.countDownAsync().join()).isZero();
 

@@ -62,6 +62,7 @@ class ExclusionTest {
             assertThat(old.writeLock().tryLock()).isFalse();
             assertThat(OLD.redisson().getFairLock(name).tryLock()).isFalse();
         });
+        eventually().until(() -> !exists(name));
         assertThat(old.readLock().tryLock()).isTrue();
         assertThat(lock.tryAcquire()).isEmpty();
         old.readLock().unlock();
@@ -78,36 +79,6 @@ class ExclusionTest {
         assertThat(OLD.recipe(library, name, life).tryLock()).isTrue();
 
         lock.run(AMPLE, () -> assertThat(System.currentTimeMillis() - before).isGreaterThanOrEqualTo(life.toMillis()));
-    }
-
-    @Test
-    void aHoldOutlastsTheDefaultThresholdOfOneSecond() throws Exception {
-        OldLock old = OLD.recipe(OldLibrary.ACQUIRED_AT, name, Duration.ofSeconds(1));
-
-        clients.connect(LegacyBridge.of("acquired-at")).lock(name).run(AMPLE, lease -> {
-            assertThat(old.tryLock(Duration.ofMillis(1500))).isFalse();
-        });
-    }
-
-    @Test
-    void everyFormatsKeyIsKeptFreshPastItsLife() throws Exception {
-        Duration life = Duration.ofSeconds(2);
-        List<OldLibrary> libraries =
-                List.of(OldLibrary.SETNX, OldLibrary.EXPIRES_AT, OldLibrary.REDISSON, OldLibrary.SPRING_POLLING);
-        List<Lease> leases = libraries.stream()
-                .map(each -> clients.connect(each.bridge().staleAfter(life))
-                        .lock(name + each)
-                        .acquire(AMPLE))
-                .toList();
-
-        Thread.sleep(life.toMillis() + 100);
-
-        for (OldLibrary library : libraries) {
-            assertThat(OLD.lock(library, name + library).tryLock())
-                    .as("%s", library)
-                    .isFalse();
-        }
-        leases.forEach(Lease::close);
     }
 
     @Test

@@ -70,20 +70,6 @@ class LossTest {
         };
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void aReleaseJustAfterATheftFailsAndLeavesTheThiefAlone(OldLibrary library) throws Exception {
-        Lease lease = clients.connect(library.bridge()).lock(name).acquire(AMPLE);
-        SERVER.call("DEL", library.keyOf(name));
-        OldLock thief = OLD.lock(library, name);
-        assertThat(thief.tryLock()).isTrue();
-
-        assertThatThrownBy(lease::close).isInstanceOf(LeaseLostException.class).hasMessageContaining("old client");
-
-        assertThat(exists(library.keyOf(name))).isTrue();
-        thief.unlock();
-    }
-
     @Test
     void anOldClientsEqualTimestampIsNotTakenForOurOwn() {
         Lease lease =

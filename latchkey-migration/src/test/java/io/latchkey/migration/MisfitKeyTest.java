@@ -55,7 +55,7 @@ class MisfitKeyTest {
         var waiting = lock.acquireAsync(AMPLE);
         assertRefused(
                 clients.connect(OldLibrary.SETNX.bridge().keys(any -> name)).lock(name + "-2"),
-                Duration.ofMillis(500),
+                Duration.ofSeconds(2),
                 "can never expire");
 
         SERVER.call("DEL", name);

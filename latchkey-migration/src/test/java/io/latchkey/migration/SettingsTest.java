@@ -92,7 +92,7 @@ class SettingsTest {
         SERVER.call("ACL", "LOG", "RESET");
         OldLock old = Shared.OLD.lock(library, name);
         assertThat(old.tryLock()).isTrue();
-        assertThat(lock.tryAcquire(Duration.ofMillis(200))).isEmpty();
+        assertThat(lock.tryAcquire(Duration.ofSeconds(1))).isEmpty();
         old.unlock();
         lock.acquire(AMPLE).close();
 

@@ -85,7 +85,7 @@ class ShutdownTest {
     void aScheduledRunKeepsItsLeaseUntilItEnds() {
         try (App app = App.of(Service.class, Nightly.class)) {
             app.start();
-            Nightly.started.join();
+            assertThat(Nightly.started).succeedsWithin(App.PATIENCE);
         }
         assertThat(Nightly.token).isCompleted();
     }

@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.IntFunction;
@@ -44,6 +43,7 @@ class ShopTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final int ITEMS = 6;
     private static final int REVIEWERS = 10;
+    private static final int BEFORE_THE_LAG = 20;
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final JsonMapper JSON = new JsonMapper();
@@ -110,25 +110,29 @@ class ShopTest {
     }
 
     @Test
-    void totalsStayExactWhenThePrimaryDiesWithWritesThatItsReplicaMissed() throws InterruptedException {
+    void totalsStayExactWhenThePrimaryDiesWithWritesThatItsReplicaMissed() {
         send(0, "POST", "/products/watch?stock=30");
-        CountDownLatch underWay = new CountDownLatch(20);
+        RedisNode primary = shop.redis.primary();
         List<CompletableFuture<String>> numbers = new ArrayList<>();
+        List<CompletableFuture<String>> orders = new ArrayList<>();
         List<CompletableFuture<String>> others = new ArrayList<>();
         for (int i = 0; i < ITEMS * REVIEWERS; i++) {
-            others.add(
-                    later(i, "POST", "/products/watch/orders").whenComplete((body, failure) -> underWay.countDown()));
+            if (i == BEFORE_THE_LAG) {
+                numbers.forEach(CompletableFuture::join);
+                // From here on a sequence waits for the replica, so the crowd cannot finish early.
+                shop.redis.replicas().get(0).lag();
+            }
+            orders.add(later(i, "POST", "/products/watch/orders"));
             others.add(later(i, "PUT", scorePath("c", i)));
             others.add(later(i, "POST", "/ids/FO/gap-free"));
             numbers.add(later(i, "POST", "/ids/FO/sequence"));
         }
-        underWay.await();
-        RedisNode primary = shop.redis.primary();
-        shop.redis.replicas().get(0).lag();
+        orders.get(BEFORE_THE_LAG).join();
         primary.kill();
         assertThat(others).as("requests left for the new primary").anyMatch(request -> !request.isDone());
         shop.redis.awaitNewPrimary(primary);
 
+        orders.forEach(CompletableFuture::join);
         others.forEach(CompletableFuture::join);
         assertThat(get("/products/watch", Product.class)).isEqualTo(new Product(0, 30));
         assertThat(statistics("c")).isEqualTo(exactStatistics());
