@@ -107,12 +107,13 @@ class OrphanTest {
     void aGrantThatArrivesAfterItsDeadlineIsGivenBack() {
         try (TcpProxy proxy = TcpProxy.to(rig.primary());
                 Latchkey client = rig.builder(proxy.uri()).connect()) {
+            // Leaves no batch in flight that the request would have to wait for.
+            client.lock("warm-up").acquire(AMPLE).close();
             proxy.delay(Duration.ofSeconds(1));
 
             CompletableFuture<Lease> late = client.lock("stock").acquireAsync(Duration.ofMillis(450));
-            eventually().until(() -> late.isDone() || !rig.busyFields().isEmpty());
-
             assertThat(failureOf(late)).isInstanceOf(UnavailableException.class);
+            eventually().until(() -> rig.busyFields().contains("l:stock"));
             proxy.delay(Duration.ZERO);
             client.lock("other").acquire(AMPLE).close();
             rig.assertNothingHeld();

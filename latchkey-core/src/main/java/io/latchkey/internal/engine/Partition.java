@@ -207,7 +207,8 @@ final class Partition {
         } else if (recoveryEnded) {
             queues.restateWaiting();
         }
-        if (reply.hurryMicros() >= 0) {
+        isBeatDue |= reply.hurryMicros() == 0;
+        if (reply.hurryMicros() > 0) {
             beatAfter(MICROSECONDS.toNanos(reply.hurryMicros()));
         }
         if (!admitted.isDone()) {
@@ -220,8 +221,7 @@ final class Partition {
         long now = context.now();
         if (isConfirmed) {
             renewed.renew(sentAt);
-        } else if (now - lastPollAt
-                >= context.timing().heartbeat() - context.timing().pace()) {
+        } else if (now - lastPollAt >= context.timing().pollGap()) {
             lastPollAt = now;
             courier.confirm(() -> {
                 lapseIfOverdue();

@@ -36,6 +36,11 @@ public record Timing(long lease) {
         return latest - Math.floorMod(MICROSECONDS.toNanos(clockMicros) + latest, step);
     }
 
+    /** The least time between polls of who is primary. Short enough that a heartbeat which comes early still polls. */
+    long pollGap() {
+        return heartbeat() - Math.max(pace(), heartbeat() / BEAT_INSTANTS);
+    }
+
     public long margin() {
         return lease / 10;
     }

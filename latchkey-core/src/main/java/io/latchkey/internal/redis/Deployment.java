@@ -57,6 +57,9 @@ public final class Deployment implements AutoCloseable {
         try {
             return tryToDiscover(access);
         } catch (UnavailableException e) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw e;
+            }
             // On a busy machine, loading the classes for a JVM's first connection can outlast its timeout.
             return tryToDiscover(access);
         }

@@ -28,6 +28,8 @@ class TimingTest {
             long untilBeat = timing.untilBeat(silence, clock);
 
             assertThat(silence + untilBeat).isCloseTo(heartbeat, within(heartbeat / 40));
+            assertThat(silence + timing.untilBeat(silence, 0)).isCloseTo(heartbeat, within(heartbeat / 40));
+            assertThat(silence + untilBeat).isGreaterThanOrEqualTo(timing.pollGap());
             instants.add((MICROSECONDS.toNanos(clock) + untilBeat) % heartbeat);
         }
 
