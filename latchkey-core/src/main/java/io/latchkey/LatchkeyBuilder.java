@@ -203,7 +203,8 @@ public final class LatchkeyBuilder {
      * Blocks until the client is admitted: for milliseconds beside live clients, three tenths of the lease on first use
      * or when all others have just died, and for as long as a recovery lasts.
      *
-     * @throws UnavailableException if no seed can be reached in two attempts, or admission takes more than 2.5 leases and 5 s
+     * @throws UnavailableException if no seed answers in two attempts of 3 s each, or admission takes more than 2.5 leases
+     *     and 5 s
      * @throws LatchkeyException if Redis refuses the login, a command or these settings, or the thread is interrupted
      */
     public Latchkey connect() {
