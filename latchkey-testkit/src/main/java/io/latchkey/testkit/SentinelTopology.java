@@ -104,8 +104,14 @@ final class SentinelTopology extends RedisTopology {
                 && replicas.size() == nodes().size() - 1
                 && replicas.stream().allMatch(SentinelTopology::isKnownAndUp)
                 && peers.size() == sentinels().size() - 1
-                && peers.stream().allMatch(peer -> "sentinel".equals(peer.get("flags")))
+                && peers.stream().allMatch(SentinelTopology::isConnected)
                 && "0".equals(sentinel.probeInfo("sentinel").get("sentinel_tilt"));
+    }
+
+    /** Other flags say nothing of its health: Valkey keeps a peer's {@code master_down} after the failover. */
+    private static boolean isConnected(Map<String, String> peer) {
+        String flags = peer.getOrDefault("flags", "");
+        return !flags.contains("s_down") && !flags.contains("disconnected");
     }
 
     private static boolean isKnownAndUp(Map<String, String> replica) {
