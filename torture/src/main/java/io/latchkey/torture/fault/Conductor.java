@@ -66,8 +66,12 @@ public final class Conductor {
 
     private void conduct() throws InterruptedException {
         history.record(new Event.Began(plan.subject().primitives()));
-        fleet.joinAll();
-        awaitWork(System.nanoTime());
+        // The newcomer leaves before each fault. If it won the slow locks now, the first fault would hit no holder.
+        fleet.joinVeterans();
+        long began = System.nanoTime();
+        awaitWork(began);
+        fleet.newcomer.join();
+        awaitWork(began);
         Iterator<Schedule.Entry> schedule = Schedule.of(plan.topology(), plan.seed())
                 .limit(plan.mostFaults())
                 .iterator();

@@ -31,8 +31,8 @@ final class Fleet implements AutoCloseable {
         newcomer = start(veterans.size());
     }
 
-    void joinAll() throws InterruptedException {
-        for (WorkerProcess worker : all().toList()) {
+    void joinVeterans() throws InterruptedException {
+        for (WorkerProcess worker : veterans) {
             worker.join();
         }
     }
