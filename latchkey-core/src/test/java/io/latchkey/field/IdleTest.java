@@ -15,8 +15,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** What a client sends while nobody calls it. */
+@Isolated("It times heartbeats")
 class IdleTest {
     @RegisterExtension
     static final RedisExtension redis = RedisExtension.of(RedisTopology.standalone());

@@ -106,8 +106,9 @@ class OrphanTest {
     @Test
     void aGrantThatArrivesAfterItsDeadlineIsGivenBack() {
         try (TcpProxy proxy = TcpProxy.to(rig.primary());
-                Latchkey client = rig.builder(proxy.uri()).connect()) {
-            // Leaves no batch in flight that the request would have to wait for.
+                Latchkey client =
+                        rig.builder(proxy.uri()).lease(Duration.ofMinutes(5)).connect()) {
+            // With this and the long lease, no batch or heartbeat is in flight for the request to wait behind.
             client.lock("warm-up").acquire(AMPLE).close();
             proxy.delay(Duration.ofSeconds(1));
 
